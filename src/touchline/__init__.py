@@ -1,0 +1,1 @@
+"""Touchline: a video assistant for football."""

@@ -1,0 +1,1 @@
+"""Reads a broadcast's editing: shots from pictures, then events and replays from shots."""

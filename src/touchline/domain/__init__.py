@@ -1,0 +1,1 @@
+"""Values in football's own words. Nothing here reads, writes or runs a model."""

@@ -1,0 +1,21 @@
+"""The errors that a user can put right. Each message is one line that names the cause."""
+
+
+class TouchlineError(Exception):
+    """The root of every error that Touchline raises on purpose."""
+
+
+class MediaError(TouchlineError):
+    """A video or picture cannot be read."""
+
+
+class DataError(TouchlineError):
+    """A data set or label file is not what its format says."""
+
+
+class ModelError(TouchlineError):
+    """A model is missing, damaged or made for another task."""
+
+
+class ProjectError(TouchlineError):
+    """A project cannot be opened or changed as asked."""

@@ -1,0 +1,37 @@
+"""Touchline's event labels, and what SoccerNet-v2 and SoccerDB call them."""
+
+from typing import NamedTuple
+
+
+class Label(NamedTuple):
+    name: str
+    soccernet: str | None
+    soccerdb: str | None
+
+
+# SoccerNet's 17 come first, in the order of its evaluator.
+LABELS = (
+    Label("penalty", "Penalty", "Penalty Kick"),
+    Label("kick-off", "Kick-off", None),
+    Label("goal", "Goal", "Goal"),
+    Label("substitution", "Substitution", "Substitution"),
+    Label("offside", "Offside", None),
+    Label("shot-on-target", "Shots on target", "Shot"),
+    Label("shot-off-target", "Shots off target", "Shot"),
+    Label("clearance", "Clearance", None),
+    Label("ball-out-of-play", "Ball out of play", None),
+    Label("throw-in", "Throw-in", None),
+    Label("foul", "Foul", "Foul"),
+    Label("indirect-free-kick", "Indirect free-kick", "Free Kick"),
+    Label("direct-free-kick", "Direct free-kick", "Free Kick"),
+    Label("corner", "Corner", "Corner"),
+    Label("yellow-card", "Yellow card", "Red/Yellow Card"),
+    Label("red-card", "Red card", "Red/Yellow Card"),
+    Label("second-yellow-card", "Yellow->red card", "Red/Yellow Card"),
+    Label("save", None, "Saves"),
+    Label("injury", None, "Injured"),
+)
+
+SOCCERNET_NAMES = {label.name: label.soccernet for label in LABELS if label.soccernet}
+CARD = "card"
+CARDS = ("yellow-card", "red-card", "second-yellow-card")

@@ -1,0 +1,1 @@
+"""What every job needs from the machine: safe outputs, progress and optional extras."""

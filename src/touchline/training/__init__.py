@@ -1,0 +1,1 @@
+"""Networks, their data and the one training loop. The only package that needs torch."""

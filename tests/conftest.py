@@ -1,0 +1,23 @@
+import os
+import tarfile
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = os.environ.get("TOUCHLINE_TEST_DATA")
+    if not folder:
+        pytest.skip("needs real footage and labels: set TOUCHLINE_TEST_DATA (docs/development.md)")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def soccernet(real_data, tmp_path_factory):
+    """SoccerNet's labels, unpacked, with `splits.json` beside them."""
+    folder = tmp_path_factory.mktemp("soccernet")
+    with tarfile.open(real_data / "soccernet/labels.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    (folder / "splits.json").write_bytes((real_data / "soccernet/splits.json").read_bytes())
+    return folder
