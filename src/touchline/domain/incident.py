@@ -1,0 +1,56 @@
+"""An incident: one moment of play, the views that show it, and what a person made of it."""
+
+from dataclasses import dataclass
+
+from touchline.domain.foul import FoulProperties
+from touchline.domain.view import View
+
+
+@dataclass(frozen=True)
+class ClipOrigin:
+    """Where in a broadcast a data set's clip was cut from.
+
+    Attributes:
+        camera: The camera's type, in SoccerNet's words; empty if unknown.
+        time: When the contact shows, in seconds into the broadcast of the half.
+        sped_up: How many times faster than the broadcast the clip already plays.
+    """
+
+    camera: str = ""
+    time: float = 0.0
+    sped_up: float = 1.0
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a data set says of an incident besides its labels.
+
+    Attributes:
+        match: `league/season/match`.
+        clips: One for each view, in the same order.
+        spellings: Keys and values that the file spelt unusually. The challenge's evaluator
+            compares the text, so they count.
+    """
+
+    match: str = ""
+    clips: tuple[ClipOrigin, ...] = ()
+    spellings: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Incident:
+    """A possible foul, seen from one or more views, the live one first.
+
+    Attributes:
+        id: Unique within its project, or within its split of a data set.
+        properties: A person's decision or a data set's labels, never a model's guess.
+        time: When it happened on the recording's clock, if it comes from one.
+        label: The event that it was found as: a foul, a card or a penalty.
+    """
+
+    id: str
+    views: tuple[View, ...]
+    properties: FoulProperties | None = None
+    time: float | None = None
+    label: str = "foul"
+    origin: Origin | None = None
