@@ -101,7 +101,7 @@ class FoulProperties:
 
     @property
     def sanctions(self) -> tuple[Sanction, ...]:
-        """Every sanction that these labels call correct, lightest first; empty if they don't say."""
+        """Every sanction that these labels call correct, lightest first; empty if unknown."""
         if self.offence is Offence.NO_OFFENCE:
             return (Sanction.NO_OFFENCE,)
         if self.offence is None or self.severity is None:
