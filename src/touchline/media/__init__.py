@@ -1,0 +1,20 @@
+"""The one reader and the one writer of video, sound and stills."""
+
+from touchline.media.footage import Footage, Frame
+from touchline.media.images import is_image, read_image, resize
+from touchline.media.recording import Recording
+from touchline.media.video import Video
+from touchline.media.writer import SAMPLE_RATE, Chapter, VideoWriter
+
+__all__ = [
+    "SAMPLE_RATE",
+    "Chapter",
+    "Footage",
+    "Frame",
+    "Recording",
+    "Video",
+    "VideoWriter",
+    "is_image",
+    "read_image",
+    "resize",
+]

@@ -1,0 +1,36 @@
+"""Still pictures, as upright RGB arrays."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from touchline.domain.errors import MediaError
+from touchline.system.output import StrPath
+
+IMAGE_SUFFIXES = {".avif", ".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+
+
+def is_image(path: StrPath) -> bool:
+    return Path(path).suffix.lower() in IMAGE_SUFFIXES
+
+
+def read_image(path: StrPath) -> np.ndarray:
+    """Read a still as (height, width, 3) bytes, turned as its EXIF tag says."""
+    try:
+        with Image.open(path) as stored:
+            image = ImageOps.exif_transpose(stored)
+    except UnidentifiedImageError as error:
+        raise MediaError(f"{path}: not a picture") from error
+    except (OSError, Image.DecompressionBombError) as error:
+        raise MediaError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+    if image.mode.startswith("I;16"):  # Pillow would clip these to white
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    return np.array(image.convert("RGB"))
+
+
+def resize(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Scale to `size`, (width, height), with antialiasing."""
+    if pixels.shape[1::-1] == size:
+        return pixels
+    return np.array(Image.fromarray(pixels).resize(size, Image.Resampling.BILINEAR, None, 2.0))

@@ -1,0 +1,127 @@
+"""Writes MP4 files that play in browsers and on phones: H.264, AAC and the index up front."""
+
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+import av
+import numpy as np
+from av.video.frame import PictureType
+from av.video.reformatter import VideoReformatter
+
+from touchline.domain.span import Span
+from touchline.media.footage import Converter, Footage, Size, on_screen
+
+SAMPLE_RATE = 48_000
+FADE_SAMPLES = 480
+BT709, LIMITED_RANGE = 1, 1
+
+
+@dataclass(frozen=True)
+class Chapter(Span):
+    title: str
+
+
+class VideoWriter:
+    """A constant-rate video. Use it in a `with` block; odd sides are rounded up to even ones."""
+
+    def __init__(
+        self,
+        path: Path,
+        size: Size,
+        rate: Fraction,
+        sound: bool = False,
+        chapters: Sequence[Chapter] = (),
+    ) -> None:
+        self.size, self.rate = (size[0] + size[0] % 2, size[1] + size[1] % 2), Fraction(rate)
+        self._pictures = self._samples = 0
+        self._reformatter = VideoReformatter()
+        self._file = av.open(f"file:{path}", "w", "mp4", {"movflags": "+faststart"})
+        self._video = self._file.add_stream("libx264", self.rate, {"preset": "veryfast"})
+        context = self._video.codec_context
+        context.width, context.height = self.size
+        context.pix_fmt, context.thread_type, context.gop_size = "yuv420p", "AUTO", round(2 * rate)
+        context.colorspace = context.color_primaries = context.color_trc = BT709
+        context.color_range, context.sample_aspect_ratio = LIMITED_RANGE, Fraction(1)
+        self._audio = self._file.add_stream("aac", SAMPLE_RATE, layout="stereo") if sound else None
+        self._file.set_chapters(
+            [
+                {
+                    "id": number,
+                    "start": round(chapter.start * 1000),
+                    "end": round(chapter.end * 1000),
+                    "time_base": Fraction(1, 1000),
+                    "metadata": {"title": chapter.title},
+                }
+                for number, chapter in enumerate(chapters, 1)
+            ]
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        if error:
+            with suppress(av.FFmpegError):  # the first error is the one to report
+                self._file.close()
+            return
+        with self._file:
+            self._file.mux(self._video.encode())
+            if self._audio:
+                self._file.mux(self._audio.encode())
+
+    def add_picture(self, pixels: np.ndarray) -> None:
+        """Add a (height, width, 3) RGB picture, scaled to the video's size."""
+        picture = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
+        self._encode(
+            self._reformatter.reformat(
+                picture, *self.size, "yuv420p", dst_colorspace="itu709", dst_color_range="MPEG"
+            )
+        )
+
+    def add_sound(self, samples: np.ndarray) -> None:
+        """Add (2, samples) floats at `SAMPLE_RATE`."""
+        assert self._audio, "the writer was made without sound"
+        block = np.ascontiguousarray(samples, np.float32)
+        frame = av.AudioFrame.from_ndarray(block, "fltp", "stereo")
+        frame.sample_rate, frame.pts = SAMPLE_RATE, self._samples
+        self._samples += block.shape[1]
+        self._file.mux(self._audio.encode(frame))
+
+    def add_clip(self, footage: Footage, span: Span) -> None:
+        """Add a stretch of footage, to a whole number of frames, with its sound faded at the ends.
+
+        Pictures skip the trip through RGB. The sound is cut to the pictures, so none drifts.
+        """
+        count = round(span.duration * self.rate)
+        times = (span.start + index / float(self.rate) for index in range(count))
+        sound = self._clip_sound(footage, span, count) if self._audio else None
+        convert, sent = Converter(footage, self.size, "yuv420p"), 0
+        with closing(footage.decode(span, quick=False)) as decoded:
+            for index, shown in enumerate(on_screen(decoded, times), 1):
+                self._encode(convert(shown))
+                if sound is not None and (index % 10 == 0 or index == count):
+                    upto = sound.shape[1] * index // count
+                    self.add_sound(sound[:, sent:upto])
+                    sent = upto
+
+    def _clip_sound(self, footage: Footage, span: Span, pictures: int) -> np.ndarray:
+        length = round((self._pictures + pictures) / self.rate * SAMPLE_RATE) - self._samples
+        sound = np.hstack([np.zeros((2, 0), np.float32), *footage.sound(span, SAMPLE_RATE, 2)])
+        sound = np.pad(sound[:, :length], ((0, 0), (0, max(0, length - sound.shape[1]))))
+        fade = np.linspace(0, 1, min(FADE_SAMPLES, length), dtype=np.float32)
+        sound[:, : len(fade)] *= fade
+        sound[:, length - len(fade) :] *= fade[::-1]
+        return sound
+
+    def _encode(self, picture: av.VideoFrame) -> None:
+        picture.pts, picture.time_base = self._pictures, 1 / self.rate
+        picture.pict_type = PictureType.NONE
+        self._pictures += 1
+        self._file.mux(self._video.encode(picture))
