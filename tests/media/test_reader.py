@@ -24,7 +24,6 @@ AWKWARD = {
     "interlaced.mts": {"options": INTERLACED},
     "anamorphic.mp4": {"size": (120, 96), "sample_aspect_ratio": Fraction(4, 3)},
     "ten-bit.mkv": {"pixel_format": "yuv420p10le"},
-    "hlg.mp4": {"pixel_format": "yuv420p10le", "color_trc": 18, "color_primaries": 9},
     "hevc.mp4": {"codec": "libx265", "options": {"x265-params": "log-level=none"}},
     "mpeg4.avi": {"codec": "mpeg4", "beep_at": None},
     "mpeg2.mpg": {"codec": "mpeg2video", "beep_at": None},
@@ -87,6 +86,13 @@ def test_ntsc_rate_stays_a_fraction(tmp_path, suffix):
     video = Video(numbered.write(tmp_path / f"ntsc{suffix}", rate=rate))
     assert video.rate == rate
     assert [number_of(frame.pixels) for frame in video.frames(rate=rate)] == list(range(100))
+
+
+def test_hdr_comes_out_in_eight_bits(tmp_path):
+    tags = {"pixel_format": "yuv420p10le", "color_trc": 18, "color_primaries": 9}
+    video = Video(numbered.write(tmp_path / "hlg.mp4", **tags))
+    assert [number_of(frame.pixels) for frame in video.frames()] == list(range(100))
+    assert any("HDR" in oddity for oddity in video.info.oddities())
 
 
 def test_interlaced_motion_has_no_combs(tmp_path):

@@ -40,6 +40,11 @@ def sound_stream(container: InputContainer) -> av.AudioStream | None:
     return max(playable, key=lambda s: bool(s.disposition & Disposition.default), default=None)
 
 
+def lacks_display_stamps(container: InputContainer) -> bool:
+    """AVI stamps pictures only in the order of decoding, which B-frames make a different one."""
+    return container.format.name == "avi"
+
+
 def _why_unreadable(path: Path) -> str:
     with path.open("rb") as file:
         head = file.read(12)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Generic, TypeVar
 
 import av
+from av.filter import Graph
 
 AnyFrame = TypeVar("AnyFrame", av.VideoFrame, av.AudioFrame)
 
@@ -13,7 +14,7 @@ class FilterChain(Generic[AnyFrame]):
 
     def __init__(self, steps: Sequence[str]) -> None:
         self._steps = steps
-        self._graph: av.filter.Graph | None = None
+        self._graph: Graph | None = None
         self._form: tuple = ()
 
     def push(self, frame: AnyFrame) -> list[AnyFrame]:
@@ -32,7 +33,7 @@ class FilterChain(Generic[AnyFrame]):
         graph.push(None)
         return self._pull(graph)
 
-    def _pull(self, graph: av.filter.Graph) -> list[AnyFrame]:
+    def _pull(self, graph: Graph) -> list[AnyFrame]:
         ready: list = []
         try:
             while True:
@@ -40,8 +41,8 @@ class FilterChain(Generic[AnyFrame]):
         except (av.BlockingIOError, av.EOFError):
             return ready
 
-    def _build(self, frame: AnyFrame) -> av.filter.Graph:
-        graph = av.filter.Graph()
+    def _build(self, frame: AnyFrame) -> Graph:
+        graph = Graph()
         graph.threads = 1
         tick = frame.time_base or av.time_base
         base = f"time_base={tick.numerator}/{tick.denominator}"

@@ -91,7 +91,8 @@ class Footage(ABC):
     def frames_at(self, times: Sequence[float], size: Size | None = None) -> list[Frame]:
         """The frame on screen at each time. Times outside the footage get its first or last."""
         inside = [min(max(time, 0.0), self.duration - 2 * STAMP_TOLERANCE) for time in times]
-        convert, found = Converter(self, size), {}
+        convert = Converter(self, size)
+        found: dict[float, Frame] = {}
         for run in _runs(sorted(set(inside))):
             span = Span(run[0], run[-1] + 2 * STAMP_TOLERANCE)
             with closing(self.decode(span, quick=False)) as decoded:

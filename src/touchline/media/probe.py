@@ -10,7 +10,12 @@ from av.container import InputContainer
 
 from touchline.domain.errors import MediaError
 from touchline.domain.span import clock
-from touchline.media.container import open_container, picture_stream, sound_stream
+from touchline.media.container import (
+    lacks_display_stamps,
+    open_container,
+    picture_stream,
+    sound_stream,
+)
 
 LONGEST_SIDE = 8192
 LONGEST_HOURS = 24
@@ -64,6 +69,9 @@ def probe(path: Path) -> VideoInfo:
         rate = _nominal_rate(stream)
         origin = first.time or 0.0
         last_stamps, end = _tail(container, stream, path, rate)
+        if lacks_display_stamps(container):
+            origin = (first.dts or 0) * float(stream.time_base)
+            end += origin
         if end - origin > LONGEST_HOURS * 3600:
             raise MediaError(f"{path}: videos over {LONGEST_HOURS} hours are not read")
         aspect = _fraction(stream.sample_aspect_ratio) or Fraction(1)
@@ -136,11 +144,12 @@ def _scan(
     pictures: list[tuple[float, float]] = []
     end, frame = 0.0, 1 / float(rate)
     for packet in container.demux():
-        is_picture = packet.stream.index == index
-        if not packet.size or packet.is_discard or (packet.pts is None and not is_picture):
+        is_picture = packet.stream_index == index
+        stamp = packet.dts if lacks_display_stamps(container) else packet.pts
+        if not packet.size or packet.is_discard or stamp is None:
             continue
         tick = float(packet.time_base)
-        start = len(pictures) * frame if packet.pts is None else packet.pts * tick
+        start = stamp * tick
         stop = start + ((packet.duration or 0) * tick or frame)
         end = max(end, stop)
         if is_picture:

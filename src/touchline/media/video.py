@@ -10,7 +10,7 @@ import numpy as np
 
 from touchline.domain.errors import MediaError
 from touchline.domain.span import Span, clock, merge
-from touchline.media.container import open_container, picture_stream
+from touchline.media.container import lacks_display_stamps, open_container, picture_stream
 from touchline.media.filters import FilterChain
 from touchline.media.footage import STAMP_TOLERANCE, Decoded, Footage
 from touchline.media.probe import probe
@@ -59,7 +59,8 @@ class Video(Footage):
             stream = picture_stream(container, self.path)
             context = stream.codec_context
             context.thread_type = "AUTO"
-            if quick:
+            restamp = lacks_display_stamps(container)
+            if quick and not restamp:
                 context.skip_frame, context.options = "NONREF", {"skip_loop_filter": "all"}
             if start > 0:
                 try:
@@ -67,13 +68,14 @@ class Video(Footage):
                     container.seek(round(stamp), stream=stream)
                 except av.FFmpegError:
                     return
-            pictures = self._pictures(container.demux(stream))
+            pictures = self._pictures(container.demux(stream), restamp)
             if self.info.interlaced:
                 pictures = _progressive(pictures, quick)
             for picture in pictures:
-                yield Decoded(round(picture.time - self.info.origin, 6), picture, self.info)
+                time = (picture.time or 0.0) - self.info.origin
+                yield Decoded(round(time, 6), picture, self.info)
 
-    def _pictures(self, packets: Iterator[av.Packet]) -> Iterator[av.VideoFrame]:
+    def _pictures(self, packets: Iterator[av.Packet], restamp: bool) -> Iterator[av.VideoFrame]:
         """Decoded pictures with rising stamps. Damage is stepped over and noted."""
         last: float | None = None
         broken = False
@@ -84,6 +86,8 @@ class Video(Footage):
                 broken = True
                 continue
             for picture in pictures:
+                if restamp:
+                    picture.pts = picture.dts
                 if picture.pts is None:
                     time = 0.0 if last is None else last + 1 / float(self.rate)
                     picture.pts = round(time / float(picture.time_base))
