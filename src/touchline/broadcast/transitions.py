@@ -1,0 +1,97 @@
+"""Finds the places where a stream of thumbnails may pass from one shot to the next."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from touchline.broadcast.changes import halve, measure_changes
+from touchline.domain.shot import Transition
+from touchline.models import Model, Network
+
+TRANSITIONS_FILE = "transitions.onnx"
+KINDS = tuple(Transition)  # the network's classes, after "none"
+
+WINDOW = 640
+MARGIN = 64  # frames at a window's ends that lack context, and are judged in the next
+SUSPECT = 0.1
+BRIDGED_SECONDS = 0.25
+
+
+@dataclass
+class Candidate:
+    """A run of frames that may be one transition.
+
+    Attributes:
+        chances: For each frame, the probability of each of `KINDS`.
+        pictures: Each frame, tiny, to compare with other candidates.
+        before, after: The same for the shots on either side.
+    """
+
+    before: np.ndarray
+    after: np.ndarray
+    times: list[float] = field(default_factory=list)
+    chances: list[np.ndarray] = field(default_factory=list)
+    pictures: list[np.ndarray] = field(default_factory=list)
+
+    @property
+    def confidence(self) -> float:
+        return float(np.sum(self.chances, 1).max())
+
+    @property
+    def kind(self) -> Transition:
+        return KINDS[np.max(self.chances, 0).argmax()]
+
+    def chance_of(self, kind: Transition) -> float:
+        return float(np.max(self.chances, 0)[KINDS.index(kind)])
+
+    def time_as(self, kind: Transition) -> float:
+        """A cut's first new frame, or the middle of a gradual transition."""
+        if kind is Transition.CUT:
+            return self.times[np.argmax(self.chances, 0)[KINDS.index(kind)]]
+        return float(np.average(self.times, weights=np.sum(self.chances, 1) ** 2))
+
+
+class TransitionFinder:
+    """Takes thumbnails one by one and holds only a window of them."""
+
+    def __init__(self, model: Model) -> None:
+        self._network = Network(model.file(TRANSITIONS_FILE), threads=1)
+        self._times: list[float] = []
+        self._thumbnails: list[np.ndarray] = []
+        self._judged = 1  # the first frame cannot start a second shot
+        self._candidates: list[Candidate] = []
+
+    def add(self, time: float, thumbnail: np.ndarray) -> None:
+        self._times.append(time)
+        self._thumbnails.append(thumbnail)
+        if len(self._times) == WINDOW:
+            self._judge(WINDOW - MARGIN)
+            del self._times[: -2 * MARGIN], self._thumbnails[: -2 * MARGIN]
+            self._judged = MARGIN
+
+    def finish(self) -> list[Candidate]:
+        if len(self._times) > 1:
+            self._judge(len(self._times))
+        return self._candidates
+
+    def _judge(self, stop: int) -> None:
+        (logits,) = self._network(measure_changes(np.stack(self._thumbnails))[None])
+        odds = np.exp(logits[0] - logits[0].max(0))
+        chances = (odds / odds.sum(0))[1:].T
+        for index in np.flatnonzero(chances[:stop].sum(1) > SUSPECT).tolist():
+            if index >= self._judged:
+                self._extend(index, chances[index].copy())
+
+    def _extend(self, index: int, chances: np.ndarray) -> None:
+        time, after = self._times[index], self._tiny(index + 2)
+        if not self._candidates or time - self._candidates[-1].times[-1] > BRIDGED_SECONDS:
+            self._candidates.append(Candidate(self._tiny(index - 2), after))
+        candidate = self._candidates[-1]
+        candidate.times.append(time)
+        candidate.chances.append(chances)
+        candidate.pictures.append(self._tiny(index))
+        candidate.after = after
+
+    def _tiny(self, index: int) -> np.ndarray:
+        thumbnail = self._thumbnails[min(max(index, 0), len(self._thumbnails) - 1)]
+        return halve(halve(thumbnail.transpose(2, 0, 1).astype(float))).astype(np.uint8).ravel()
