@@ -1,0 +1,1 @@
+"""Players, ball and goal: detection, tracks, teams, and pictures of them."""

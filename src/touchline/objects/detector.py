@@ -1,0 +1,88 @@
+"""Finds players, the ball and goals in one picture."""
+
+from functools import partial
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel
+
+from touchline.domain.boxes import NONE, Boxes, Kind
+from touchline.media import resize
+from touchline.models import Model, Network, open_model
+from touchline.objects.cells import find_centres
+from touchline.objects.scaling import Find, find_at_every_size, size_of, working_size
+from touchline.system.output import StrPath
+
+TASK = BUNDLED = "objects"
+NETWORK_FILE = "network.onnx"
+MIN_SCORE = 0.25
+SURE = 0.5
+LOWEST_RAW_SCORE = 0.04
+Design = Literal["centres", "retinanet", "faster-rcnn"]
+
+
+class DetectorSettings(BaseModel):
+    """
+    Attributes:
+        whole_frames: It learnt from whole frames, not crops, and needs no reduced copies.
+        roles: Whether it learnt to tell goalkeepers and referees from outfield players.
+        calibration: For each kind, the slope and offset that correct the log-odds of its scores.
+    """
+
+    design: Design
+    backbone: str
+    whole_frames: bool = False
+    roles: bool = False
+    calibration: dict[str, tuple[float, float]] = {}
+
+
+def find_boxes(
+    find: Find, settings: DetectorSettings, labels: list[str], pixels: np.ndarray
+) -> Boxes:
+    """Every candidate in a picture of any size, best first, in that picture's pixels."""
+    size = size_of(pixels)
+    if settings.whole_frames:
+        boxes = find(pixels, LOWEST_RAW_SCORE)
+    else:
+        working = working_size(size)
+        boxes = find_at_every_size(find, resize(pixels, working), LOWEST_RAW_SCORE)
+        boxes = boxes.moved(np.divide(size, working))
+    boxes = boxes.clipped(size)
+    learnt = np.array([kind.label in labels for kind in Kind])[boxes.kind]
+    boxes = _one_ball_likely(boxes[learnt & (boxes.sizes.min(1) > 0)])
+    lines = np.array([settings.calibration.get(kind.label, (1.0, 0.0)) for kind in Kind])
+    slope, offset = lines[boxes.kind].T
+    score = 1 / (1 + np.exp(-slope * log_odds(boxes.score) - offset))
+    boxes = boxes.having(score=score, role=boxes.role if settings.roles else NONE)
+    return boxes[np.argsort(-score, kind="stable")]
+
+
+def log_odds(scores: np.ndarray) -> np.ndarray:
+    scores = scores.clip(1e-6, 1 - 1e-6)
+    return np.log(scores / (1 - scores))
+
+
+def _one_ball_likely(boxes: Boxes) -> Boxes:
+    """A match has one ball, so each other candidate loses as much as it trails the best."""
+    ball = boxes.kind == Kind.BALL
+    lead = boxes.score / boxes.score[ball].max(initial=1e-6)
+    return boxes.having(score=np.where(ball, boxes.score * lead, boxes.score))
+
+
+class Detector:
+    """A detection model as a function of pictures.
+
+    Args:
+        find: Runs a network that is not an ONNX file; see `touchline.load_detector`.
+    """
+
+    def __init__(self, model: StrPath | Model = BUNDLED, find: Find | None = None) -> None:
+        self.model = model if isinstance(model, Model) else open_model(model, TASK)
+        self.settings = self.model.settings(DetectorSettings)
+        self.kinds = [kind for kind in Kind if kind.label in self.model.card.labels]
+        self._find = find or partial(find_centres, Network(self.model.file(NETWORK_FILE)))
+
+    def __call__(self, pixels: np.ndarray, min_score: float = MIN_SCORE) -> Boxes:
+        """The boxes in (height, width, 3) RGB bytes, best first."""
+        boxes = find_boxes(self._find, self.settings, self.model.card.labels, pixels)
+        return boxes[boxes.score >= min_score]

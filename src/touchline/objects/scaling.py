@@ -1,0 +1,65 @@
+"""The sizes at which a picture is looked at.
+
+A network that learnt from small crops finds things up to about 150 pixels. Close-ups hold larger
+ones, so it also sees two reduced copies, which together add an eighth to the work.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from PIL import Image
+
+from touchline.domain.boxes import Boxes, Kind, Size, overlaps
+
+WORKING_PIXELS = 1280 * 720
+REDUCTIONS = (1, 3, 7)
+SIZES = {Kind.PLAYER: (36, 150), Kind.BALL: (10, 48), Kind.GOAL: (36, 150)}
+"""The longest sides that are taken from one copy. Smaller things are left to a larger copy."""
+SAME_OBJECT = {Kind.PLAYER: 0.55, Kind.BALL: 0.1, Kind.GOAL: 0.2}
+MOST_BOXES = 100
+
+Find = Callable[[np.ndarray, float], Boxes]
+"""A network: takes a picture and the lowest score wanted."""
+
+
+def working_scale(size: Size) -> float:
+    """What to scale a picture by, so that it has the area of a 720p frame."""
+    return math.sqrt(WORKING_PIXELS / (size[0] * size[1]))
+
+
+def scaled(size: Size, scale: float) -> Size:
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def working_size(size: Size) -> Size:
+    return scaled(size, working_scale(size))
+
+
+def size_of(pixels: np.ndarray) -> Size:
+    return pixels.shape[1], pixels.shape[0]
+
+
+def find_at_every_size(find: Find, pixels: np.ndarray, lowest: float) -> Boxes:
+    picture, found = Image.fromarray(pixels), []
+    for reduction in REDUCTIONS:
+        copy = pixels if reduction == 1 else np.asarray(picture.reduce(reduction))
+        boxes = find(copy, lowest)
+        least, most = np.array([SIZES[kind] for kind in Kind])[boxes.kind].T
+        length = boxes.sizes.max(1)
+        large_enough = (length >= least) | (reduction == REDUCTIONS[0])
+        small_enough = (length <= most) | (reduction == REDUCTIONS[-1])
+        found.append(boxes[large_enough & small_enough].moved(reduction))
+    return without_repeats(Boxes.join(found))
+
+
+def without_repeats(boxes: Boxes) -> Boxes:
+    """The best box of each object, best first."""
+    boxes = boxes[np.argsort(-boxes.score, kind="stable")[: 3 * MOST_BOXES]]
+    limits = np.array([SAME_OBJECT[kind] for kind in Kind])[boxes.kind]
+    same = (overlaps(boxes.xyxy, boxes.xyxy) > limits) & (boxes.kind == boxes.kind[:, None])
+    repeats, kept = np.triu(same, 1), np.ones(len(boxes), bool)
+    for index in np.flatnonzero(repeats.any(1)):
+        if kept[index]:
+            kept &= ~repeats[index]
+    return boxes[kept][:MOST_BOXES]

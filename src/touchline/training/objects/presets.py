@@ -1,0 +1,30 @@
+"""Named recipes for `touchline train objects`."""
+
+from dataclasses import dataclass
+
+from touchline.objects.detector import Design
+from touchline.training.loop import Schedule
+
+SMALL_BACKBONE, PAPER_BACKBONE = "resnet18.a1_in1k", "resnext101_64x4d.tv_in1k"
+
+
+@dataclass(frozen=True)
+class Preset:
+    """`crops` is the number of crops in an epoch; with 0, an epoch is each whole frame once."""
+
+    design: Design
+    backbone: str
+    schedule: Schedule
+    crops: int = 0
+
+
+_PAPER = Schedule(epochs=12, batch_size=2, learning_rate=1e-4, weight_decay=0.05, clip_norm=35)
+_ON_A_CPU = Schedule(epochs=6, batch_size=8, learning_rate=1e-3, weight_decay=0.05)
+
+PRESETS = {
+    "small": Preset("centres", SMALL_BACKBONE, Schedule(30, 16, 1.5e-3, 0.05), crops=8000),
+    "retinanet": Preset("retinanet", PAPER_BACKBONE, _PAPER),
+    "faster-rcnn": Preset("faster-rcnn", PAPER_BACKBONE, _PAPER),
+    "retinanet-small": Preset("retinanet", SMALL_BACKBONE, _ON_A_CPU, crops=800),
+    "faster-rcnn-small": Preset("faster-rcnn", SMALL_BACKBONE, _ON_A_CPU, crops=800),
+}

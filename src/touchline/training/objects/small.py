@@ -1,0 +1,62 @@
+"""Trains the small detector, and exports it in 8 bits."""
+
+import copy
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from accelerate.utils import send_to_device
+from torch import nn
+from torch.utils.data import DataLoader
+
+from touchline.domain.boxes import LabelledPicture
+from touchline.models import Network
+from touchline.objects.cells import find_centres, in_blocks
+from touchline.objects.detector import NETWORK_FILE
+from touchline.objects.scaling import Find
+from touchline.training.export import export_network
+from touchline.training.loop import device_of, fit
+from touchline.training.objects.centres import CentreNetwork, PackedStem, centre_loss, collate_crops
+from touchline.training.objects.crops import Crops
+from touchline.training.objects.presets import Preset
+from touchline.training.quantize import quantize
+from touchline.training.run import Run
+
+SIDE = 160
+CHECKED_CROPS, MEASURED_CROPS = 640, 256
+
+Pictures = Sequence[LabelledPicture]
+
+
+def fit_small(
+    network: CentreNetwork, train: Pictures, valid: Pictures, preset: Preset, run: Run
+) -> None:
+    """Epochs are compared by their loss on fixed crops: AP on a few dozen balls is too noisy."""
+    fixed = Crops(valid, SIDE, min(CHECKED_CROPS, preset.crops), fixed=True)
+    checks = list(DataLoader(fixed, 32, collate_fn=collate_crops))
+
+    def validate(network: nn.Module) -> float:
+        device = device_of(network)
+        precision = run.autocast_type(device)
+        with torch.autocast(device.type, precision, enabled=precision is not None):
+            losses = [centre_loss(network, send_to_device(batch, device)) for batch in checks]
+        return -float(torch.stack(losses).mean())
+
+    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    crops = Crops(train, SIDE, preset.crops)
+    fit(network, crops, centre_loss, validate, preset.schedule, run, collate=collate_crops)
+
+
+def export_small(network: CentreNetwork, train: Pictures, preset: Preset, folder: Path) -> Find:
+    """Write the network into `folder`, and give back the written one."""
+    packed = copy.deepcopy(network)
+    packed.stem = PackedStem(network.stem)
+    packed.to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+    crops = Crops(train, SIDE, min(MEASURED_CROPS, preset.crops), fixed=True)
+    pixels = in_blocks(np.stack([crops[index].pixels for index in range(len(crops))]))
+    path = folder / NETWORK_FILE
+    export_network(packed, [torch.tensor(pixels[:2, :64])], path, [(0, 1, 2)])
+    quantize(path, np.array_split(pixels, -(-len(pixels) // 16)))
+    return partial(find_centres, Network(path))
