@@ -1,0 +1,10 @@
+from .domain.errors import TouchlineError as TouchlineError
+from .jobs.analyze import analyze as analyze
+from .jobs.export import export as export
+from .jobs.highlights import highlights as highlights
+from .jobs.inspect import inspect as inspect
+from .jobs.train_shots import train_shots as train_shots
+from .models import bundled_models as bundled_models
+from .models import open_model as open_model
+from .project import Project as Project
+from .system.progress import on_progress as on_progress
