@@ -62,19 +62,21 @@ class LabelledShot(Shot):
     Attributes:
         camera: SoccerNet's camera type, in lower case.
         link: The live event that a replay shows again, where it is in the same half.
+        live: False for a replay, and for other inserts, such as a celebration in slow motion.
     """
 
     camera: str = ""
     replay: bool = False
     link: LabelledEvent | None = None
+    live: bool = True
 
 
 @dataclass(frozen=True)
 class Half:
     """One half's labels, in order. Times are seconds into that half's video.
 
-    Unless `every_shot_labelled`, only replays are sure to be single shots: each stretch of live
-    play between them is one long entry, with the camera of its last shot.
+    Unless `every_shot_labelled`, each stretch of live play is one long entry, with the camera of
+    its last shot.
     """
 
     match: str
@@ -296,7 +298,7 @@ def _shots(rows: list[_Annotation]) -> list[LabelledShot]:
             link = row.link.event(row.link.position / 1000)
         view = Framing.WIDE if camera.startswith(_WIDE_CAMERAS) else Framing.CLOSE
         change = _TRANSITIONS.get(row.change_type, Transition.CUT)
-        replay = row.replay == "replay"
-        shots.append(LabelledShot(start, row.time, view, change, camera, replay, link))
+        replay, live = row.replay == "replay", row.replay not in ("replay", "other")
+        shots.append(LabelledShot(start, row.time, view, change, camera, replay, link, live))
         start = row.time
     return shots

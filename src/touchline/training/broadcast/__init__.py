@@ -1,0 +1,1 @@
+"""Trains the model that reads events and replays from a broadcast's editing."""

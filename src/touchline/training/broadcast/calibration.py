@@ -1,0 +1,83 @@
+"""Chooses, on the validation matches, what scores mean and which are worth showing."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from touchline.broadcast.director import NEAR_SECONDS, DirectorSettings, as_cards, fold_cards
+from touchline.broadcast.reading import UNCALIBRATED, EventNetwork, Reading, sigmoid
+from touchline.domain.labels import SOCCERNET_NAMES
+from touchline.formats.soccernet import Half
+from touchline.metrics.spotting import Halves, Spots
+from touchline.training.broadcast.examples import draw_mistakes
+from touchline.training.broadcast.labelled import LabelledEdit
+
+# A label is shown from the lowest score at which its events are mostly right, if that finds a
+# useful share of them, and enough to be sure of it.
+_THRESHOLDS = np.arange(35, 100, 5) / 100
+_LEAST_PRECISION = 0.55
+_LEAST_RECALL = 0.15
+_FEWEST_RIGHT = 10
+_STIFFNESS = 10.0
+_ROUNDS = 2
+
+
+def choose_settings(network: EventNetwork, halves: Sequence[Half], seed: int) -> DirectorSettings:
+    """Read the halves with a detector's mistakes, and without their start.
+
+    Every labelled half starts with a kick-off, which a user's recording need not.
+    """
+    random = np.random.default_rng(seed)
+    excerpts = [
+        LabelledEdit.of(half).excerpt(random.uniform(0.005, 0.03) * half.shots[-1].end, np.inf)
+        for half in halves
+        for _ in range(_ROUNDS)
+    ]
+    readings = [Reading(draw_mistakes(random).spoil(x.edit, random), network) for x in excerpts]
+    truth = [excerpt.events() for excerpt in excerpts]
+    calibration = calibrate(readings, truth)
+    events = [reading.events(calibration) for reading in readings]
+    return DirectorSettings(calibration=calibration, thresholds=choose_thresholds(events, truth))
+
+
+def calibrate(readings: Sequence[Reading], truth: Halves) -> dict[str, tuple[float, float, float]]:
+    """Fit each label's weights. A rare label's stay near those that fit all labels together."""
+    peaks = [reading.peaks() for reading in readings]
+    events = [reading.events(UNCALIBRATED) for reading in readings]
+    evidence, hits = {}, {}
+    for label in SOCCERNET_NAMES:
+        spots = Spots(truth, events, label)
+        hit = dict(zip(map(id, spots.predicted), spots.hits(2 * NEAR_SECONDS), strict=True))
+        ours = [event for half in events for event in half if event.label == label]
+        hits[label] = np.array([hit.get(id(event), False) for event in ours], float)
+        evidence[label] = np.concatenate([half[label].evidence for half in peaks])
+    everything = (np.concatenate(list(part.values())) for part in (evidence, hits))
+    shared = _logistic(*everything, prior=np.array(UNCALIBRATED["goal"]))
+    return {
+        label: tuple(_logistic(evidence[label], hits[label], prior=shared).round(4).tolist())
+        for label in SOCCERNET_NAMES
+    }
+
+
+def choose_thresholds(events: Halves, truth: Halves) -> dict[str, float]:
+    folded, truth = [fold_cards(half) for half in events], [as_cards(half) for half in truth]
+    thresholds = {}
+    for label in sorted({event.label for half in truth for event in half}):
+        spots = Spots(truth, folded, label)
+        kept = spots.scores >= _THRESHOLDS[:, None]
+        right = (kept & spots.hits(2 * NEAR_SECONDS)).sum(axis=1)
+        enough = right >= max(_FEWEST_RIGHT, _LEAST_RECALL * len(spots.truth))
+        if (good := enough & (right >= _LEAST_PRECISION * kept.sum(axis=1))).any():
+            thresholds[label] = float(_THRESHOLDS[good.argmax()])
+    return thresholds
+
+
+def _logistic(evidence: np.ndarray, hits: np.ndarray, *, prior: np.ndarray) -> np.ndarray:
+    """Logistic regression, pulled towards `prior`. The steps are damped so that none overshoots."""
+    weights = prior
+    for _ in range(40):
+        chances = sigmoid(evidence @ weights)
+        slope = evidence.T @ (chances - hits) + _STIFFNESS * (weights - prior)
+        curvature = (evidence.T * chances * (1 - chances)) @ evidence + _STIFFNESS * np.eye(3)
+        weights = weights - np.linalg.solve(curvature, slope).clip(-1, 1) / 2
+    return weights
