@@ -1,8 +1,16 @@
 from .domain.errors import TouchlineError as TouchlineError
+from .domain.foul import FoulProperties as FoulProperties
+from .domain.laws import Facts as Facts
+from .domain.laws import rule as rule
+from .jobs.align import align as align
+from .jobs.align import sync_cameras as sync_cameras
 from .jobs.analyze import analyze as analyze
+from .jobs.build_mvfoul import build_mvfoul as build_mvfoul
+from .jobs.evaluate_fouls import evaluate_fouls as evaluate_fouls
 from .jobs.export import export as export
 from .jobs.highlights import highlights as highlights
 from .jobs.inspect import inspect as inspect
+from .jobs.inspect_mvfoul import inspect_mvfoul as inspect_mvfoul
 from .jobs.train_shots import train_shots as train_shots
 from .models import bundled_models as bundled_models
 from .models import open_model as open_model

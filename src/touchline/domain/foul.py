@@ -110,6 +110,22 @@ class FoulProperties:
         return doubt + self.severity.sanctions
 
     @property
+    def offence_share(self) -> float | None:
+        """How far the label says offence, as a soft target. "Between" is a half."""
+        shares = {Offence.OFFENCE: 1.0, Offence.BETWEEN: 0.5, Offence.NO_OFFENCE: 0.0}
+        return shares[self.offence] if self.offence else None
+
+    @property
+    def sanction_shares(self) -> dict[Sanction, float]:
+        """The correct sanctions as a soft target, with each doubt split evenly."""
+        offence = self.offence_share or 0.0
+        cards = self.severity.sanctions if self.severity else ()
+        return {
+            sanction: 1 - offence if sanction is Sanction.NO_OFFENCE else offence / len(cards)
+            for sanction in self.sanctions
+        }
+
+    @property
     def why_dropped(self) -> str | None:
         """Why the reference code and the challenge leave this out of both tasks, if they do."""
         if self.action is None:

@@ -19,10 +19,13 @@ from touchline.system.records import parse_json
 
 log = logging.getLogger(__name__)
 
-SPLITS = ("train", "valid", "test", "challenge")
+# The reference code needs these very names.
+FOLDERS = {"train": "Train", "valid": "Valid", "test": "Test", "challenge": "Chall"}
 ANNOTATIONS = "annotations.json"
 CLIP_RATE, CLIP_FRAMES, CONTACT_FRAME = 25, 125, 75
-CONTACT = CONTACT_FRAME / CLIP_RATE
+CLIP_SECONDS, CONTACT = CLIP_FRAMES / CLIP_RATE, CONTACT_FRAME / CLIP_RATE
+# Not in the published files. It marks a clip that was cut around a proposed contact.
+CONFIRMED = "Contact confirmed"
 
 _SPLIT_NAME = re.compile(
     r"(?:(?P<train>train(?:ing)?)|(?P<valid>val(?:id(?:ation)?)?)|(?P<test>test)"
@@ -39,6 +42,7 @@ class _Clip(BaseModel):
     camera: str | None = Field(None, alias="Camera type")
     milliseconds: _Number = Field(None, alias="Timestamp")
     sped_up: _Number = Field(None, alias="Replay speed")
+    confirmed: bool = Field(True, alias=CONFIRMED)
 
     def origin(self) -> ClipOrigin:
         return ClipOrigin(self.camera or "", (self.milliseconds or 0) / 1000, self.sped_up or 1.0)
@@ -86,20 +90,20 @@ def find_splits(path: Path, password: str | None = None) -> dict[str, Path]:
     """
     if not path.exists():
         raise DataError(f"{path}: no such file or folder")
-    if _is_zip(path) and not _split_name(path.name):
+    if _is_zip(path) and not split_name(path.name):
         path = _unpacked(path, password)
     sources = [path] if path.is_file() or is_action_folder(path) else _split_sources(path)
     splits: dict[str, Path] = {}
     # A folder goes before its zip, and 224p before 720p.
     for source in sorted(sources, key=lambda source: (source.is_file(), len(source.name))):
         name = _name_of(source)
-        if name in splits and not _split_name(source.name):
+        if name in splits and not split_name(source.name):
             raise DataError(f"{path}: both {splits[name]} and {source} are {name}; give one")
         if splits.setdefault(name, source) != source:
             log.info("Reading %s as the %s split, not %s", splits[name], name, source)
     if not splits:
         raise DataError(f"{path}: holds no MVFoul split (annotations.json and action_<n> folders)")
-    return {name: splits[name] for name in SPLITS if name in splits}
+    return {name: splits[name] for name in FOLDERS if name in splits}
 
 
 def read_split(source: Path, password: str | None = None) -> Split:
@@ -133,6 +137,13 @@ def read_action(folder: Path) -> Incident:
     return _incident(name, _read_annotations(labels).actions.get(name), clips, labels)
 
 
+def clip_view(path: Path) -> View | None:
+    """The view that a file is, if it is named as a clip in an action's folder."""
+    if not (_CLIP_NAME.fullmatch(path.name) and _ACTION_NAME.fullmatch(path.parent.resolve().name)):
+        return None
+    return next((view for view in read_action(path.parent).views if view.source == path), None)
+
+
 def clip_path(split: Path, action: str, clip: int) -> Path:
     return split / f"action_{action}" / f"clip_{clip}.mp4"
 
@@ -146,14 +157,16 @@ def write_annotations(folder: Path, incidents: Sequence[Incident], split: str) -
 
 def _record(incident: Incident, split: str) -> dict[str, Any]:
     origin = incident.origin or Origin()
+    cut_from = origin.clips or [ClipOrigin()] * len(incident.views)
     clips = [
         {
             "Url": f"Dataset/{split.capitalize()}/action_{incident.id}/clip_{number}",
             "Camera type": clip.camera,
             "Timestamp": round(clip.time * 1000),
             "Replay speed": clip.sped_up,
+            **({} if view.confirmed else {CONFIRMED: False}),
         }
-        for number, clip in enumerate(origin.clips or [ClipOrigin()] * len(incident.views))
+        for number, (view, clip) in enumerate(zip(incident.views, cut_from, strict=True))
     ]
     match = origin.match.replace("/", "\\")
     return {"UrlLocal": match, **labels_as_spelt(incident), "Clips": clips}
@@ -163,7 +176,10 @@ def _incident(
     name: str, record: _Action | None, clips: dict[int, Path], labels: Path | None
 ) -> Incident:
     # The replays were brought to true speed when they were cut, so every speed is 1.
-    views = tuple(View(path, CONTACT, replay=k > 0, confirmed=True) for k, path in clips.items())
+    proposed = [k for k, clip in enumerate(record.clips if record else ()) if not clip.confirmed]
+    views = tuple(
+        View(path, CONTACT, replay=k > 0, confirmed=k not in proposed) for k, path in clips.items()
+    )
     if record is None:
         return Incident(name, views)
     texts = record.model_extra or {}
@@ -195,18 +211,19 @@ def _read_annotations(path: Path | None) -> _Annotations:
 def _name_of(source: Path) -> str:
     """The split that a source belongs to, by its own name or else by its labels."""
     if _is_zip(source):
-        return _split_name(source.name) or "train"
+        return split_name(source.name) or "train"
     inside = source.is_file() or is_action_folder(source)
     folder = source.resolve().parent if inside else source
     labels = source if source.is_file() else _labels_in(folder)
     return (
-        _split_name(folder.absolute().name)
-        or _split_name(_read_annotations(labels).split or "")
+        split_name(folder.absolute().name)
+        or split_name(_read_annotations(labels).split or "")
         or ("train" if labels else "challenge")
     )
 
 
-def _split_name(name: str) -> str | None:
+def split_name(name: str) -> str | None:
+    """The split that a folder's or a zip's name stands for, in any of its spellings."""
     match = _SPLIT_NAME.fullmatch(name)
     return match.lastgroup if match else None
 
@@ -217,7 +234,7 @@ def _split_sources(folder: Path, depth: int = 2) -> Iterator[Path]:
         yield folder
         return
     for child in _children(folder) if depth else ():
-        if _is_zip(child) and _split_name(child.name):
+        if _is_zip(child) and split_name(child.name):
             yield child
         elif child.is_dir() and not child.name.startswith((".", "__MACOSX")):
             yield from _split_sources(child, depth - 1)

@@ -41,20 +41,25 @@ class Prediction(BaseModel):
     severity: object = Field(alias="Severity")
     action_scores: dict[Action, float] | None = Field(None, alias="Action scores")
     sanction_scores: dict[Sanction, float] | None = Field(None, alias="Sanction scores")
+    offence_score: float | None = Field(None, alias="Offence score")
 
     @classmethod
     def from_scores(
-        cls, action: Mapping[Action, float] | None, sanction: Mapping[Sanction, float] | None
+        cls,
+        action: Mapping[str, float] | None,
+        sanction: Mapping[str, float] | None,
+        offence: float | None = None,
     ) -> "Prediction":
         """Answer with the likeliest classes. A task without scores is left blank."""
-        pair = SANCTION_ANSWERS[max(sanction, key=sanction.__getitem__)] if sanction else ("", "")
+        pair = SANCTION_ANSWERS[Sanction(_likeliest(sanction))] if sanction else ("", "")
         return cls.model_validate(
             {
-                ACTION: ACTION_ANSWERS[max(action, key=action.__getitem__)] if action else "",
+                ACTION: ACTION_ANSWERS[Action(_likeliest(action))] if action else "",
                 OFFENCE: pair[0],
                 SEVERITY: pair[1],
                 "Action scores": action,
                 "Sanction scores": sanction,
+                "Offence score": offence,
             }
         )
 
@@ -63,13 +68,19 @@ class Prediction(BaseModel):
         return self.offence, self.severity
 
 
+def _likeliest(scores: Mapping[str, float]) -> str:
+    return max(scores, key=scores.__getitem__)
+
+
 class _Predictions(BaseModel):
     split: object = Field(None, alias="Set")
     actions: dict[str, Prediction] = Field(alias="Actions")
 
 
-def read_predictions(path: Path) -> dict[str, Prediction]:
-    return parse_json(path.read_bytes(), TypeAdapter(_Predictions), path).actions
+def read_predictions(path: Path) -> tuple[str, dict[str, Prediction]]:
+    """The split that the file says it is for, and the predictions by id."""
+    file = parse_json(path.read_bytes(), TypeAdapter(_Predictions), path)
+    return str(file.split or ""), file.actions
 
 
 def predictions_text(predictions: Mapping[str, Prediction], split: str) -> str:

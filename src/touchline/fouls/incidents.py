@@ -19,6 +19,8 @@ BY_SERIOUSNESS = (FOUL, CARD, *CARDS, PENALTY)
 # penalties in ten are taken within 101 s.
 CARD_DELAY, PENALTY_DELAY = 30.0, 120.0
 SHORTEST_VIEW = 0.5
+# SoccerNet moved some events a little after their replays had been linked.
+LINK_TOLERANCE = 1.0
 
 
 class Part(Protocol):
@@ -88,7 +90,7 @@ def _replayed_shots(
     spans = []
     for replay in sorted(replays, key=lambda replay: replay.start):
         if any(_shows_incident(replay, event, group[0]) for event in group):
-            parts = (shot.within(replay) for shot in shots or [replay])
+            parts = [shot.within(replay) for shot in shots] or [Span(replay.start, replay.end)]
             spans += [part for part in parts if part.duration >= SHORTEST_VIEW]
     return spans
 
@@ -96,7 +98,8 @@ def _replayed_shots(
 def _shows_incident(replay: Replay, event: Event, first: Event) -> bool:
     """A replay after a penalty is taken shows the kick, not the foul that it was given for."""
     shows_kick = event.label == PENALTY and event is not first and replay.start >= event.time
-    return replay.live_time == event.time and not shows_kick
+    linked = replay.live_time is not None and abs(replay.live_time - event.time) <= LINK_TOLERANCE
+    return linked and not shows_kick
 
 
 def _view(contact: float, shot: Span | None, locate: Locate, replay: bool) -> View:

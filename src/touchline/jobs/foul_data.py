@@ -2,12 +2,14 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from touchline.domain.errors import DataError
 from touchline.domain.incident import Incident
 from touchline.formats.mvfoul import Split, find_splits, is_mvfoul, read_split
 from touchline.system.output import StrPath
+from touchline.system.progress import track
 
 log = logging.getLogger(__name__)
 
@@ -45,12 +47,17 @@ def find_sources(path: Path, password: str | None) -> dict[str, Path]:
 def read_source(source: Path, password: str | None) -> Split:
     if not _is_project(source):
         return read_split(source, password)
+    from touchline.fouls.align import propose_contacts
     from touchline.project import Project
 
-    reviewed = [one for one in Project.open(source).incidents() if one.properties]
+    with Project(source) as project:
+        project.sources.present()
+        reviewed = [one for one in project.incidents if one.properties]
     if not reviewed:
         raise DataError(f"{source}: no incident in this project has a decision yet")
-    return Split(reviewed, [])
+    # A model learns from the views as `judge` will show them to it.
+    aligning = track(reviewed, "Proposing contacts")
+    return Split([replace(one, views=tuple(propose_contacts(one.views))) for one in aligning], [])
 
 
 def warn_of_problems(source: Path, problems: Sequence[str]) -> None:

@@ -1,0 +1,68 @@
+"""Ties video files to one incident's clock, and cameras to each other."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import zip_longest
+from pathlib import Path
+
+from touchline.domain.errors import MediaError, TouchlineError
+from touchline.domain.view import View
+from touchline.formats.mvfoul import CLIP_SECONDS, clip_view
+from touchline.fouls.align import Alignment, align_views
+from touchline.fouls.align_sound import Soundtrack, Sync, synchronise
+from touchline.media import Video, is_image
+from touchline.system.output import StrPath
+
+
+def align(
+    views: Sequence[StrPath], contacts: Sequence[float] = (), speeds: Sequence[float] = ()
+) -> list[Alignment]:
+    """Find when the contact shows in each view of an incident, and how fast each plays.
+
+    Args:
+        views: Videos or stills, the live view first. MVFoul's clips are known by their names.
+        contacts: Seconds into the first views, in order. The others are proposed.
+        speeds: Seconds of play per second of video for the first views, in order. The others are
+            proposed along with a contact, and are 1 where the contact is given.
+    """
+    for name, values in (("contacts", contacts), ("speeds", speeds)):
+        if len(values) > len(views):
+            raise TouchlineError(f"there are more {name} ({len(values)}) than views ({len(views)})")
+    given = enumerate(zip_longest(map(Path, views), contacts, speeds))
+    return align_views(
+        [_view(path, contact, speed, number > 0) for number, (path, contact, speed) in given],
+        speed_given=[number < len(speeds) for number in range(len(views))],
+    )
+
+
+def sync_cameras(videos: Sequence[StrPath]) -> list[Sync]:
+    """Each further camera's offset and drift against the first, from their sound."""
+    if len(videos) < 2:
+        raise TouchlineError("give the videos of at least two cameras")
+    first, *others = opened = [Video(path) for path in videos]
+    for video in opened:
+        if not video.has_sound:
+            raise MediaError(f"{video.path}: has no sound to synchronise by")
+    heard = Soundtrack.read(first)
+    return [synchronise(heard, Soundtrack.read(video)) for video in others]
+
+
+def _view(path: Path, contact: float | None, speed: float | None, replay: bool) -> View:
+    if speed is None:
+        speed = 1.0
+    if not (math.isfinite(speed) and speed > 0):
+        raise TouchlineError(f"{path}: the speed is {speed}; it must be above 0, as 0.25 is")
+    if is_image(path):
+        return View(path, 0.0, confirmed=True)
+    video = Video(path)
+    known = clip_view(path) if abs(video.duration - CLIP_SECONDS) < 0.15 else None
+    if known and contact is None:
+        return replace(known, speed=speed)
+    if contact is None:
+        return View(path, video.span.middle, speed, replay=replay)
+    if not 0 <= contact <= video.duration:
+        raise TouchlineError(
+            f"{path}: the contact at {contact} s is outside its {video.duration:.2f} s"
+        )
+    return View(path, contact, speed, replay=replay, confirmed=True)
