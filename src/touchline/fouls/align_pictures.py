@@ -5,15 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from touchline.domain.span import Span
+from touchline.fouls.align_edits import uncut_runs
 from touchline.fouls.align_motion import blur, measure_motion, smooth
 from touchline.media import Video
 
 RATE = 25
 WIDTH, HEIGHT = 64, 36
 FEWEST_PICTURES = 8
-
-# Colour distances, between neighbours and over five pictures, that mean an edit.
-ABRUPT_CHANGE, GRADUAL_CHANGE = 0.3, 0.65
 
 # At true speed the limbs of a running player keep their motion for about 2.2 pictures. In a wide
 # shot they are too small to see, and the players' steady runs measure over 6.
@@ -146,22 +144,3 @@ def _without_repeats(grey: np.ndarray) -> tuple[np.ndarray, float]:
     shown = np.diff(fresh)
     shown = shown[shown <= MOST_SLOWDOWN]
     return grey[fresh], float(shown.mean()) if len(shown) else 1.0
-
-
-def uncut_runs(pixels: np.ndarray) -> list[range]:
-    """Leaves out the pictures of each cut, dissolve or logo, where motion means nothing."""
-    if len(pixels) < FEWEST_PICTURES:
-        return []
-    colours = _colour_roots(pixels)
-    edit = np.linalg.norm(colours[1:] - colours[:-1], axis=1) > ABRUPT_CHANGE
-    edit[2:-2] |= np.linalg.norm(colours[5:] - colours[:-5], axis=1) > GRADUAL_CHANGE
-    clean = np.convolve(edit, np.ones(2)) == 0
-    edges = np.flatnonzero(np.diff(np.r_[0, clean, 0])).reshape(-1, 2)
-    return [range(start, stop) for start, stop in edges.tolist()]
-
-
-def _colour_roots(pixels: np.ndarray) -> np.ndarray:
-    """The square roots of each picture's shares of 64 colours in its top, middle and bottom."""
-    bins = (pixels >> 6) @ np.array([16, 4, 1]) + 64 * (3 * np.arange(HEIGHT) // HEIGHT)[:, None]
-    counts = [np.bincount(picture.ravel(), minlength=3 * 64) for picture in bins]
-    return np.sqrt(np.array(counts) / (WIDTH * HEIGHT))
