@@ -22,7 +22,26 @@ KINDS = {"person": Kind.PLAYER, "sports ball": Kind.BALL}
 SURE, UNSURE = 0.9, 0.5
 BYSTANDER_HEIGHT = 0.4  # of the tallest person in the still
 # A model looked through the training stills: these groups show part of a goal, the rest none.
-PART_OF_A_GOAL = (6, 44, 85, 86, 95, 132, 141, 146, 192, 208, 230, 276, 282, 321, 354, 367, 368, 499)
+PART_OF_A_GOAL = (
+    6,
+    44,
+    85,
+    86,
+    95,
+    132,
+    141,
+    146,
+    192,
+    208,
+    230,
+    276,
+    282,
+    321,
+    354,
+    367,
+    368,
+    499,
+)
 
 
 def one_of_each_group(folder):

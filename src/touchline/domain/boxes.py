@@ -117,8 +117,8 @@ class Boxes:
         return np.hstack([self.xyxy[:, :2], self.sizes])
 
     def moved(self, scale: ArrayLike = 1.0, shift: ArrayLike = 0.0) -> "Boxes":
-        """Scaled, then shifted. Each is one number, or one for x and one for y."""
-        corners = self.xyxy.reshape(-1, 2, 2) * np.asarray(scale) + np.asarray(shift)
+        """Scaled, then shifted, each by one number or by an x and a y. A scale below 0 mirrors."""
+        corners = np.sort(self.xyxy.reshape(-1, 2, 2) * np.asarray(scale) + np.asarray(shift), 1)
         return replace(self, xyxy=corners.reshape(-1, 4).astype(np.float32))
 
     def clipped(self, size: Size) -> "Boxes":

@@ -8,7 +8,7 @@ from typing import Annotated, Any, TextIO
 
 from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, TypeAdapter
 
-from touchline.domain.boxes import NONE, Boxes, Kind, LabelledPicture, Role
+from touchline.domain.boxes import NONE, Boxes, Kind, LabelledPicture, Role, Size
 from touchline.domain.errors import DataError
 from touchline.formats.box_classes import BoxClass, box_classes
 from touchline.system.output import whole
@@ -16,6 +16,7 @@ from touchline.system.records import parse_json
 
 Record = dict[str, Any]
 TEAMS = ("a", "b")
+DETECTED = "Found by a Touchline model"
 _Length = Annotated[FiniteFloat, Field(ge=0)]
 _ROLES = {role.name.lower(): role for role in Role}
 
@@ -133,6 +134,10 @@ def annotations(boxes: Boxes, *, scored: bool = True, crowd: bool = False) -> It
         yield record
 
 
+def image_record(name: Path, size: Size) -> Record:
+    return {"file_name": name.as_posix(), "width": size[0], "height": size[1]}
+
+
 def categories(kinds: Iterable[Kind]) -> list[Record]:
     return [{"id": kind + 1, "name": kind.label} for kind in sorted(kinds)]
 
@@ -154,11 +159,7 @@ def write_coco(
 
 def write_labels(path: Path, pictures: Sequence[LabelledPicture], root: Path, credit: str) -> None:
     """Write a data set whose file names start from `root`, replacing `path`."""
-    images = (
-        {"file_name": each.path.relative_to(root).as_posix()}
-        | dict(zip(("width", "height"), each.size, strict=True))
-        for each in pictures
-    )
+    images = (image_record(each.path.relative_to(root), each.size) for each in pictures)
     boxes = (
         record
         for frame, each in enumerate(pictures)

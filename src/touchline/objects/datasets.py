@@ -15,6 +15,7 @@ from touchline.domain.errors import DataError
 from touchline.formats import coco, soccerdb_boxes, yolo
 from touchline.formats.box_classes import box_classes
 from touchline.media import is_image, read_image, resize
+from touchline.system.progress import track
 
 log = logging.getLogger(__name__)
 
@@ -78,6 +79,12 @@ def read_at_size(path: Path, size: Size) -> np.ndarray:
     return resize(pixels, size)
 
 
+def find_in(
+    pictures: Sequence[LabelledPicture], find: Callable[[np.ndarray], Boxes]
+) -> list[Boxes]:
+    return [find(read_at_size(each.path, each.size)) for each in track(pictures, "Detecting")]
+
+
 def _displayed_size(path: Path) -> Size:
     with Image.open(path) as image:
         turned = image.getexif().get(ExifTags.Base.Orientation, 1) > 4
@@ -102,10 +109,10 @@ def _coco(files: Sequence[Path], images: Path | None) -> dict[str, Split]:
 def _read_coco(path: Path, images: Path | None) -> list[LabelledPicture]:
     pictures = coco.read_coco(path)
     above, split = path.resolve().parent.parent, path.stem.removeprefix("instances_")
-    usual = [path.parent, path.parent / "images", path.parent / split]
+    usual = [images or path.parent, path.parent, path.parent / "images", path.parent / split]
     usual += [above / split, above / "images" / split, above / "images"]
     found = (root for root in usual for first in pictures[:1] if (root / first.path).is_file())
-    root = images or next(found, path.parent)
+    root = next(found, usual[0])
     return [replace(picture, path=root / picture.path) for picture in pictures]
 
 

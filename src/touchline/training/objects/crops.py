@@ -138,7 +138,7 @@ class Crops(Dataset[Crop]):
             image = image.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
             scale, shift = scale * (-1, 1), shift * (-1, 1) + (self.side, 0)
         boxes, ignored = (each.moved(scale, shift) for each in (picture.boxes, picture.ignored))
-        return image, _left_to_right(boxes), _left_to_right(ignored)
+        return image, boxes, ignored
 
     def _with_ball(self, image: Image.Image, boxes: Boxes, random: Generator) -> Boxes:
         inside = ((boxes.centres > 0) & (boxes.centres < self.side)).all(1)
@@ -160,7 +160,3 @@ class Crops(Dataset[Crop]):
         tiny = length < 0.75 * np.array([SMALLEST[kind] for kind in Kind])[both.kind]
         wanted = (np.arange(len(both)) < len(boxes)) & (share > 0.45) & (oversize < 1.15) & ~tiny
         return shown[wanted], shown[~wanted & (share > 0.1) & (oversize < 1.5)]
-
-
-def _left_to_right(boxes: Boxes) -> Boxes:
-    return replace(boxes, xyxy=np.sort(boxes.xyxy.reshape(-1, 2, 2), 1).reshape(-1, 4))

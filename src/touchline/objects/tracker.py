@@ -1,0 +1,102 @@
+"""Turns a stream of frames into tracks. It keeps boxes and kit colours, and no pictures."""
+
+import itertools
+from array import array
+from collections.abc import Sequence
+
+import numpy as np
+
+from touchline.domain.boxes import NONE, Boxes, Kind, Size
+from touchline.domain.span import Span
+from touchline.media import Frame
+from touchline.objects.ball import follow_ball
+from touchline.objects.detector import MIN_SCORE, Detector
+from touchline.objects.kits import kits_of
+from touchline.objects.linking import link_players
+from touchline.objects.scaling import size_of
+from touchline.objects.teams import with_teams
+from touchline.objects.tracks import Tracks, rows_by
+
+FAINTEST = 0.08  # a box that is too faint to report may still carry a track on
+MOST_BALLS = 4
+SHORTEST_TRACK = 0.12  # seconds
+FRAMES_A_BLOCK = 200
+
+
+class ObjectTracker:
+    """Feed it frames in order, of any size; then `finish`.
+
+    Args:
+        size: The size of picture that the boxes are given in.
+        rate: The most frames a second to look at. None looks at all.
+    """
+
+    def __init__(
+        self,
+        detector: Detector,
+        size: Size,
+        rate: float | None = None,
+        min_score: float = MIN_SCORE,
+    ) -> None:
+        self._detector, self._size, self._min_score = detector, size, min_score
+        self._step, self._due = 1 / rate if rate else 0.0, -np.inf
+        self._times = array("d")
+        self._boxes, self._kits = [Boxes.of()], [np.zeros((0, 6), np.float16)]
+
+    def wants(self, time: float) -> bool:
+        return time >= self._due - 0.001 and not (self._times and time <= self._times[-1])
+
+    def add(self, frame: Frame) -> None:
+        if not self.wants(frame.time):
+            return
+        on_time = frame.time - self._due < self._step
+        self._due = (self._due if on_time else frame.time) + self._step
+        boxes = self._detector(frame.pixels, min(FAINTEST, self._min_score))
+        ball = boxes.kind == Kind.BALL
+        boxes = boxes[~ball | (ball.cumsum() <= MOST_BALLS)].having(frame=len(self._times))
+        self._kits.append(kits_of(frame.pixels, boxes))
+        self._boxes.append(boxes.moved(np.divide(self._size, size_of(frame.pixels))))
+        self._times.append(frame.time)
+        if len(self._times) % FRAMES_A_BLOCK == 0:  # small arrays are mostly overhead
+            last = slice(-FRAMES_A_BLOCK, None)
+            self._boxes[last] = [Boxes.join(self._boxes[last])]
+            self._kits[last] = [np.concatenate(self._kits[last])]
+
+    def finish(self, shots: Sequence[Span] = ()) -> Tracks:
+        """Link the boxes, starting afresh with each of `shots`, and split the teams."""
+        times, found = np.array(self._times), Boxes.join(self._boxes)
+        kits = np.concatenate(self._kits)
+        cuts = np.searchsorted(times, [shot.start - 0.001 for shot in shots[1:]])
+        edges = np.searchsorted(found.frame, [0, *cuts, len(times)])
+        numbers, balls, count = np.full(len(found), NONE), [], 1
+        for first, stop in itertools.pairwise(edges):
+            rows = np.arange(first, stop)
+            for kind in (Kind.PLAYER, Kind.GOAL):
+                own = rows[found.kind[rows] == kind]
+                for track in self._tracks(found[own], kits[own], times):
+                    numbers[own[track]], count = count, count + 1
+            ball = follow_ball(found[rows].only(Kind.BALL), times, self._min_score)
+            balls.append(ball.having(track=ball.track + count))
+            count += ball.track.max(initial=-1) + 1
+        found, kept = found.having(track=numbers), found.score >= self._min_score
+        people = kept & (found.kind == Kind.PLAYER)
+        players, colours = with_teams(found[people], kits[people])
+        boxes = Boxes.join([players, *balls, found[kept].only(Kind.GOAL)])
+        return Tracks(self._size, times, boxes[np.argsort(boxes.frame, kind="stable")], colours)
+
+    @staticmethod
+    def _tracks(boxes: Boxes, kits: np.ndarray, times: np.ndarray) -> list[np.ndarray]:
+        """The rows of each track. A flicker gets no number, unless the shot is as short."""
+        numbers, when = link_players(boxes, kits, times), times[boxes.frame]
+        shortest = min(SHORTEST_TRACK, np.ptp(when)) if len(when) else 0
+        linked = (rows for rows in rows_by(numbers) if numbers[rows[0]] != NONE)
+        return [rows for rows in linked if np.ptp(when[rows]) >= shortest]
+
+
+def in_a_still(detector: Detector, pixels: np.ndarray, min_score: float) -> Tracks:
+    """One picture's boxes, with teams but without track numbers."""
+    found = detector(pixels, min_score)
+    people = found.only(Kind.PLAYER)
+    players, colours = with_teams(people, kits_of(pixels, people))
+    boxes = Boxes.join([players, found[found.kind != Kind.PLAYER]])
+    return Tracks(size_of(pixels), np.zeros(1), boxes, colours)
