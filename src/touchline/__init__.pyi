@@ -9,6 +9,8 @@ from .jobs.build_mvfoul import build_mvfoul as build_mvfoul
 from .jobs.demo import run_demo as run_demo
 from .jobs.detect import detect as detect
 from .jobs.detect import load_detector as load_detector
+from .jobs.evaluate_broadcast import evaluate_broadcast as evaluate_broadcast
+from .jobs.evaluate_broadcast import evaluate_spotting as evaluate_spotting
 from .jobs.evaluate_fouls import evaluate_fouls as evaluate_fouls
 from .jobs.evaluate_objects import evaluate_objects as evaluate_objects
 from .jobs.export import export as export
@@ -21,6 +23,7 @@ from .jobs.inspect_mvfoul import inspect_mvfoul as inspect_mvfoul
 from .jobs.judge import judge as judge
 from .jobs.judge import judge_project as judge_project
 from .jobs.judge import load_judge as load_judge
+from .jobs.train_broadcast import train_broadcast as train_broadcast
 from .jobs.train_fouls import train_fouls as train_fouls
 from .jobs.train_objects import train_objects as train_objects
 from .jobs.train_shots import train_shots as train_shots
