@@ -27,7 +27,9 @@ _MEASURES = {"accuracy": "accuracy", "top_2": "top-2", "balanced_accuracy": "bal
 
 @evaluate.command("fouls")
 def evaluate_command(
-    data: Annotated[Path, typer.Argument(help="MVFoul, one split or zip of it, or a project.")],
+    data: Annotated[
+        Path, typer.Argument(help="MVFoul, a split or zip of it, a project or stills.")
+    ],
     model: Annotated[str | None, typer.Option(help="A model's folder or name.")] = None,
     predictions: Annotated[Path | None, typer.Option(help="A file for the challenge.")] = None,
     split: Annotated[
@@ -60,7 +62,9 @@ def evaluate_command(
         print_json(result.as_json())
         return
     if result.scores:
-        print(f"The {result.split} split has {result.actions} actions.", end=" ")
+        kept = result.scores.scored
+        rules = f", of which the challenge's rules keep {kept}" if kept else ""
+        print(f"The {result.split} split has {result.actions} actions{rules}.")
         _print_scores(result.scores)
     for name, settings in result.studies.items():
         _print_study(name, settings)
@@ -69,7 +73,6 @@ def evaluate_command(
 
 
 def _print_scores(scores: "FoulScores") -> None:
-    print(f"The challenge's rules keep {scores.scored}.")
     if scores.unanswered:
         print(f"Without a prediction, and counted as wrong: {scores.unanswered}.")
     rows = [row for name, task in scores.tasks.items() for row in _task_rows(name, task)]
@@ -80,7 +83,7 @@ def _print_scores(scores: "FoulScores") -> None:
     for name, task in scores.tasks.items():
         if task.absent:
             print(f"Balanced accuracy of the {name} omits the absent: {', '.join(task.absent)}.")
-    if not scores.leaderboard:
+    if scores.scored and not scores.leaderboard:
         print("No leaderboard value: it needs both the action and the sanction.")
 
 

@@ -21,8 +21,12 @@ ONSET_RATE = SAMPLE_RATE / HOP
 LONGEST_WAVEFORM = 120.0
 WINDOW_SECONDS, MOST_WINDOWS = 20.0, 40
 SHORTEST_OVERLAP = 1.0
+# A few seconds hold so few changes of loudness that unrelated sounds may share them.
+TELLING_SECONDS = 8.0
 # A rival peak must be further from the best than the echoes of a ground are.
 ECHO_SECONDS = 0.25
+# Short sounds have few rivals, so a peak is also held against this many standard deviations.
+CHANCE_PEAK = 4.0
 # Windows agree if they are within a frame of one line, whose slope allows for a 1000/1001 slip.
 AGREEMENT_SECONDS, MOST_DRIFT = 0.04, 0.0015
 SHORTEST_DRIFT_BASE = 60.0
@@ -104,7 +108,7 @@ def _window_matches(first: np.ndarray, other: np.ndarray) -> Iterator[_Match]:
     for span, offset, confidence in _matches(windows, long, ONSET_RATE):
         if swapped:
             span, offset = Span(span.start + offset, span.end + offset), -offset
-        yield _Match(span, offset, confidence)
+        yield _Match(span, offset, confidence * min(1, span.duration / TELLING_SECONDS) ** 0.5)
 
 
 def _matches(
@@ -135,7 +139,8 @@ def _peak(likeness: np.ndarray, rate: float) -> tuple[int, float]:
     rivals = likeness[np.abs(np.arange(len(likeness)) - best) > ECHO_SECONDS * rate]
     if not (rivals > 0).any():
         return best, 0.0
-    return best, float(1 - rivals.max() / likeness[best])
+    chance = CHANCE_PEAK * np.sqrt(np.mean(rivals[rivals != 0] ** 2))
+    return best, max(0.0, float(1 - max(rivals.max(), chance) / likeness[best]))
 
 
 def _fit_line(matches: list[_Match]) -> Sync:

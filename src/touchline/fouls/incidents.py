@@ -105,5 +105,6 @@ def _shows_incident(replay: Replay, event: Event, first: Event) -> bool:
 def _view(contact: float, shot: Span | None, locate: Locate, replay: bool) -> View:
     part, time = locate(contact)
     start = contact - time
-    span = shot and Span(shot.start - start, shot.end - start).within(Span(0.0, part.duration))
+    file = Span(0.0, part.duration)
+    span = Span(shot.start - start, shot.end - start).within(file) if shot else file
     return View(part.path, time, span=span, replay=replay)

@@ -1,6 +1,6 @@
 """Marks predictions against labels, exactly as the MVFoul challenge does."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -24,6 +24,7 @@ from touchline.metrics.fouls import (
 )
 
 TASKS = ("action", "sanction")
+FEWEST_GROUPS = 20
 _CALLS = {call: call for call in (Offence.NO_OFFENCE, Offence.OFFENCE)}
 
 
@@ -63,10 +64,10 @@ def score_fouls(
 
     The further task "offence" is scored wherever the label is a clear yes or no.
     """
-    rows: dict[str, list[_Row]] = {"action": [], "sanction": [], "offence": []}
+    rows: dict[str, dict[Incident, _Row]] = {"action": {}, "sanction": {}, "offence": {}}
     for incident in incidents:
         for task, row in _rows(incident, predictions.get(incident.id)).items():
-            rows[task].append(row)
+            rows[task][incident] = row
     answers: dict[str, Mapping[Any, object]] = {
         "action": ACTION_ANSWERS,
         "sanction": SANCTION_ANSWERS,
@@ -103,8 +104,16 @@ def _call(offence: float | None) -> Offence | None:
     return Offence.OFFENCE if offence >= 0.5 else Offence.NO_OFFENCE
 
 
-def _mark(rows: Sequence[_Row], answers: Mapping[Action | Sanction | Offence, object]) -> Marks:
-    classes, legal = list(answers), list(answers.values())
+def _groups(incidents: Collection[Incident]) -> list[str]:
+    """By match, or by group of near-identical stills, unless there are too few of those."""
+    matches = [(one.origin and one.origin.match) or one.id for one in incidents]
+    return matches if len(set(matches)) >= FEWEST_GROUPS else [one.id for one in incidents]
+
+
+def _mark(
+    marked: Mapping[Incident, _Row], answers: Mapping[Action | Sanction | Offence, object]
+) -> Marks:
+    rows, classes, legal = marked.values(), list(answers), list(answers.values())
 
     def runner_up(row: _Row) -> int:
         scores = row.scores or {}
@@ -119,5 +128,6 @@ def _mark(rows: Sequence[_Row], answers: Mapping[Action | Sanction | Offence, ob
         ),
         right=np.array([row.answer == row.accepted for row in rows]),
         constant_right=np.array([[answer == row.accepted for answer in legal] for row in rows]),
+        groups=_groups(marked),
         runner_up=np.array([*map(runner_up, rows)]) if any(row.scores for row in rows) else None,
     )

@@ -12,6 +12,7 @@ from touchline.formats.mvfoul import split_name
 from touchline.formats.mvfoul_predictions import predictions_text, read_predictions
 from touchline.fouls.marking import TASKS, FoulScores, score_fouls
 from touchline.jobs.foul_data import find_sources, read_source, warn_of_problems
+from touchline.jobs.foul_studies import Examiner, check_studies
 from touchline.metrics.confusion_plot import plot_confusion
 from touchline.system.output import StrPath, check_output, whole, write_text
 
@@ -54,7 +55,7 @@ def evaluate_fouls(
     password: str | None = None,
     overwrite: bool = False,
 ) -> FoulEvaluation:
-    """Score a model, or a file of predictions, on one split of MVFoul or on a project.
+    """Score a model, or a file of predictions, on a split of MVFoul, a project, or stills.
 
     Args:
         split: By default the one that the prediction file names, or else the first there is of
@@ -114,9 +115,6 @@ def _evaluate_model(
     password: str | None,
     overwrite: bool,
 ) -> FoulEvaluation:
-    # Imported here, so that scoring a file loads no decoder and no network.
-    from touchline.jobs.foul_studies import Examiner, check_studies
-
     check_studies(studies)
     examiner = Examiner(model)
     name, incidents = _read_split(data, split, password)

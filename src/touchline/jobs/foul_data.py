@@ -8,6 +8,9 @@ from pathlib import Path
 from touchline.domain.errors import DataError
 from touchline.domain.incident import Incident
 from touchline.formats.mvfoul import Split, find_splits, is_mvfoul, read_split
+from touchline.formats.tackles import read_stills, still_splits
+from touchline.fouls.align import propose_contacts
+from touchline.media import is_image
 from touchline.system.output import StrPath
 from touchline.system.progress import track
 
@@ -22,8 +25,8 @@ def read_foul_data(
     """The incidents that have a view, under "train", "valid", "test" and "challenge".
 
     Args:
-        data: MVFoul's root, splits or zips, action folders, or projects. A project's reviewed
-            incidents go under "train".
+        data: MVFoul's root, splits or zips, action folders, stills, or projects. A project's
+            reviewed incidents go under "train".
         splits: Read only these, and leave the other zips shut.
     """
     found: dict[str, list[Incident]] = {}
@@ -41,13 +44,21 @@ def read_foul_data(
 
 
 def find_sources(path: Path, password: str | None) -> dict[str, Path]:
-    return {"train": path} if _is_project(path) else find_splits(path, password)
+    """Where each split lies, for `read_source`."""
+    if _is_project(path):
+        return {"train": path}
+    return still_splits(path) or find_splits(path, password)
 
 
 def read_source(source: Path, password: str | None) -> Split:
-    if not _is_project(source):
-        return read_split(source, password)
-    from touchline.fouls.align import propose_contacts
+    if _is_project(source):
+        return _read_project(source)
+    if still_splits(source):
+        return Split([one for one in read_stills(source, {}) if is_image(one.views[0].source)], [])
+    return read_split(source, password)
+
+
+def _read_project(source: Path) -> Split:
     from touchline.project import Project
 
     with Project(source) as project:

@@ -1,5 +1,6 @@
 """Runs a foul model over a split: once, by set of views, and by temporal context."""
 
+import copy
 import logging
 from collections.abc import Sequence
 
@@ -10,6 +11,7 @@ from touchline.domain.view import View
 from touchline.formats.mvfoul_predictions import Prediction
 from touchline.fouls.judge import Judge, Seen
 from touchline.fouls.marking import TASKS, FoulScores, is_scored, score_fouls
+from touchline.fouls.settings import Sampling
 from touchline.jobs.judge import load_judge
 from touchline.system.output import StrPath
 from touchline.system.progress import track
@@ -69,7 +71,8 @@ class Examiner:
                 self._by_view_set[name][id] = self._answer([three[place] for place in places])
 
     def _with_context(self, seconds: float, incidents: Sequence[Incident]) -> FoulScores:
-        judge, predictions = self._judge.over(seconds), {}
+        judge, own, predictions = copy.copy(self._judge), self._judge.sampling, {}
+        judge.sampling = Sampling.even(own.frames, seconds, own.size, own.follow)
         for incident in track(incidents, f"Judging {seconds:.1f} s of play"):
             if seen := self._see(judge, incident):
                 predictions[incident.id] = self._answer(list(seen.values()))

@@ -1,6 +1,6 @@
 """The VARS paper's and the challenge's scores for a classification task, from 0 to 100."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +20,7 @@ class Marks:
         right: Whether the answer earns the point. The challenge has cases where this is not
             `truth == predicted`.
         constant_right: Shape (actions, classes): the same for always guessing each class.
+        groups: Rows of one group are alike, so the intervals draw them together.
         runner_up: The second likeliest class, where scores are known.
     """
 
@@ -28,6 +29,7 @@ class Marks:
     predicted: np.ndarray
     right: np.ndarray
     constant_right: np.ndarray
+    groups: Sequence[Hashable]
     runner_up: np.ndarray | None = None
 
 
@@ -70,8 +72,8 @@ def score_task(marks: Marks) -> TaskScores:
     confusion = np.zeros((count, count), int)
     np.add.at(confusion, (marks.truth[answered], marks.predicted[answered]), 1)
     return TaskScores(
-        accuracy=_share(marks.right),
-        top_2=None if marks.runner_up is None else _share(_in_top_two(marks)),
+        accuracy=_share(marks.right, marks),
+        top_2=None if marks.runner_up is None else _share(_in_top_two(marks), marks),
         balanced_accuracy=mean_balanced_accuracy([marks]),
         baseline=_baseline(marks, support),
         classes=list(marks.classes),
@@ -88,15 +90,15 @@ def mean_balanced_accuracy(tasks: Sequence[Marks]) -> Estimate:
         recalls = [_mean_recall(task.truth[rows], task.right[rows]) for task in tasks]
         return 100 * sum(recalls) / len(recalls)
 
-    return bootstrap(score, len(tasks[0].truth))
+    return bootstrap(score, tasks[0].groups)
 
 
 def _in_top_two(marks: Marks) -> np.ndarray:
     return marks.right | (marks.truth == marks.predicted) | (marks.truth == marks.runner_up)
 
 
-def _share(right: np.ndarray) -> Estimate:
-    return bootstrap(lambda rows: 100 * right[rows].mean(), len(right))
+def _share(right: np.ndarray, marks: Marks) -> Estimate:
+    return bootstrap(lambda rows: 100 * right[rows].mean(), marks.groups)
 
 
 def _mean_recall(truth: np.ndarray, right: np.ndarray) -> float:
