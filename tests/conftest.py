@@ -3,6 +3,8 @@ import tarfile
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
+from support import touchline
 
 
 @pytest.fixture(scope="session")
@@ -20,4 +22,16 @@ def soccernet(real_data, tmp_path_factory):
     with tarfile.open(real_data / "soccernet/labels.tar.xz") as archive:
         archive.extractall(folder, filter="data")
     (folder / "splits.json").write_bytes((real_data / "soccernet/splits.json").read_bytes())
+    return folder
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The folder that `touchline demo` makes, once for all workers. Copy it to change it."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "demo"
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            printed = touchline("demo", "--out", folder)
+            (folder / "printed.txt").write_text(printed, "utf-8")
     return folder

@@ -81,9 +81,7 @@ def _differences(tiny: np.ndarray, colours: np.ndarray, lag: int) -> list[np.nda
     before = _earlier(tiny, lag)
     change = tiny - before
     by_place = np.sort(np.abs(change).sum(1).reshape(len(tiny), -1), 1)
-    now, then = (
-        luma - luma.mean((1, 2), keepdims=True) for luma in (tiny[:, 0], before[:, 0])
-    )
+    now, then = (luma - luma.mean((1, 2), keepdims=True) for luma in (tiny[:, 0], before[:, 0]))
     return [
         _log(1 - np.minimum(_dot(colours, _earlier(colours, lag)), 1)),
         _log(by_place[:, by_place.shape[1] // 4]),

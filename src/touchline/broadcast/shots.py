@@ -12,6 +12,7 @@ from touchline.domain.shot import Framing, Shot, Transition
 from touchline.domain.span import Span
 from touchline.media import Footage, Frame, resize
 from touchline.models import Model, open_model
+from touchline.system.progress import report
 
 SHORTEST_STEP = 0.03  # faster video is thinned to about 30 frames a second
 FRAMING_STEP = 0.5
@@ -21,7 +22,7 @@ QUICK_FROM_SECONDS = 60.0
 
 
 class ShotFinder:
-    """Feed it frames in order, of any size, at about ten a second or more; then `finish`."""
+    """Give it frames in order, of any size, at about ten a second or more; then `finish`."""
 
     def __init__(self, model: Model | None = None) -> None:
         model = model or open_model("shots")
@@ -30,9 +31,10 @@ class ShotFinder:
         self._waiting: list[np.ndarray] = []
         self._framing_times, self._wide = array("d"), array("f")
 
+    def wants(self, time: float) -> bool:
+        return time - self._last >= SHORTEST_STEP
+
     def add(self, frame: Frame) -> None:
-        if frame.time - self._last < SHORTEST_STEP:
-            return
         self._last, pixels = frame.time, resize(frame.pixels, FRAMING_SIZE)
         self._transitions.add(frame.time, resize(pixels, THUMBNAIL))
         if not self._framing_times or frame.time - self._framing_times[-1] >= FRAMING_STEP:
@@ -71,6 +73,6 @@ def find_shots(
     """The shots of some footage, or of a span of it, on the footage's clock."""
     span = (span or footage.span).within(footage.span)
     finder = ShotFinder(model)
-    for frame in footage.frames(span, FRAMING_SIZE, quick=span.duration > QUICK_FROM_SECONDS):
-        finder.add(frame)
+    for time in footage.feed([(finder, FRAMING_SIZE)], span, span.duration > QUICK_FROM_SECONDS):
+        report("Finding shots", time - span.start, span.duration)
     return finder.finish(span.end, span.start) if span.duration else []

@@ -3,12 +3,22 @@
 import signal
 import sys
 
-from touchline.cli import broadcast, fouls, match, model_info, mvfoul, objects
+from touchline.cli import broadcast, fouls, inspection, match, model_info, mvfoul, objects, shots
 from touchline.cli.app import app
 from touchline.cli.terminal import reporting
 from touchline.domain.errors import TouchlineError
 
-__all__ = ["broadcast", "fouls", "main", "match", "model_info", "mvfoul", "objects"]
+__all__ = [
+    "broadcast",
+    "fouls",
+    "inspection",
+    "main",
+    "match",
+    "model_info",
+    "mvfoul",
+    "objects",
+    "shots",
+]
 
 
 def main() -> None:

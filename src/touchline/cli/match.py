@@ -1,0 +1,103 @@
+"""Commands for a match: from its video to a project, and from that to a reel or other tools."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import touchline
+from touchline.cli.app import Overwrite, app
+from touchline.cli.display import print_table
+from touchline.cli.summary import print_project
+from touchline.domain.span import clock
+
+ProjectFolder = Annotated[Path, typer.Argument(metavar="PROJECT", help="A folder from analyze.")]
+
+
+@app.command()
+def analyze(
+    videos: Annotated[
+        list[Path], typer.Argument(metavar="VIDEO...", help="One recording's files, in order.")
+    ],
+    out: Annotated[Path | None, typer.Option(help="The project; NAME.touchline if none.")] = None,
+    model: Annotated[
+        list[str] | None, typer.Option(help="A model in place of its task's bundled one.")
+    ] = None,
+    objects: Annotated[
+        bool, typer.Option("--objects", help="Track players, ball and goals too (slower).")
+    ] = False,
+) -> None:
+    """Find a match's shots, replays, events and incidents, into a project folder."""
+    with touchline.analyze(videos, out, models=model or (), objects=objects) as project:
+        print_project(project.folder)
+
+
+@app.command()
+def highlights(
+    project: ProjectFolder,
+    out: Annotated[Path, typer.Option(help="The MP4 file to write.")],
+    minutes: Annotated[float, typer.Option(help="The longest that the reel may be.")] = 3.0,
+    label: Annotated[list[str] | None, typer.Option(help="Use only these labels.")] = None,
+    min_score: Annotated[float, typer.Option(min=0, max=1, help="Drop weaker proposals.")] = 0.0,
+    replays: Annotated[bool, typer.Option(help="Follow the best moments with a replay.")] = True,
+    cues: Annotated[bool, typer.Option("--cues", help="Use crowd peaks too.")] = False,
+    lead: Annotated[float | None, typer.Option(help="Seconds shown before each event.")] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Make a highlight reel."""
+    clips = touchline.highlights(
+        project,
+        out,
+        minutes=minutes,
+        labels=label or (),
+        min_score=min_score,
+        replays=replays,
+        cues=cues,
+        lead=lead,
+        overwrite=overwrite,
+    )
+    rows = [(clip.title, clock(clip.start), f"{clip.duration:.0f}") for clip in clips]
+    print_table(["Chapter", "From", "Seconds"], rows)
+    seconds = sum(clip.duration for clip in clips)
+    short = " That is all there is to show." if seconds < minutes * 60 - 10 else ""
+    print(f"Wrote {out}, {clock(round(seconds))} long.{short}")
+
+
+@app.command()
+def export(
+    project: ProjectFolder,
+    format: Annotated[str, typer.Option(help="json or csv; for tracks, coco or mot.")] = "json",
+    out: Annotated[Path | None, typer.Option(help="A file, in place of standard output.")] = None,
+    unlikely: Annotated[
+        bool, typer.Option("--all", help="Every proposal of all 17 labels, however unlikely.")
+    ] = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write a project's results for other tools."""
+    text = touchline.export(project, format, out, unlikely=unlikely, overwrite=overwrite)
+    if not out:
+        sys.stdout.buffer.write(text.encode())
+
+
+@app.command()
+def relink(
+    project: ProjectFolder,
+    videos: Annotated[list[Path], typer.Argument(metavar="VIDEO...", help="Where they now are.")],
+) -> None:
+    """Tell a project where its videos have moved to."""
+    with touchline.Project(project) as opened, opened.transaction():
+        for video in videos:
+            opened.sources.relink(video)
+    print(f"Relinked {', '.join(map(str, videos))}.")
+
+
+@app.command()
+def demo(
+    out: Annotated[Path, typer.Option(help="A new folder.")] = Path("touchline-demo"),
+) -> None:
+    """Run the real pipeline on a generated match, if you have no footage at hand."""
+    made = touchline.run_demo(out)
+    staged = ", ".join(f"{event.label} at {clock(event.time)}" for event in made.staged)
+    print(f"Generated {made.video}, with: {staged}.\nCut its reel, {made.reel}.\n")
+    print_project(made.project)

@@ -1,6 +1,6 @@
 """The one reader and the one writer of video, sound and stills."""
 
-from touchline.media.footage import Footage, Frame
+from touchline.media.footage import Footage, Frame, Watcher
 from touchline.media.images import is_image, read_image, resize
 from touchline.media.recording import Recording
 from touchline.media.video import Video
@@ -14,6 +14,7 @@ __all__ = [
     "Recording",
     "Video",
     "VideoWriter",
+    "Watcher",
     "is_image",
     "read_image",
     "resize",

@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import av
 import numpy as np
@@ -38,6 +38,14 @@ class Decoded(NamedTuple):
     time: float
     picture: av.VideoFrame
     info: VideoInfo
+
+
+class Watcher(Protocol):
+    """Takes the frames that it wants from a pass that it shares with others."""
+
+    def wants(self, time: float) -> bool: ...
+
+    def add(self, frame: Frame) -> None: ...
 
 
 class Footage(ABC):
@@ -87,6 +95,18 @@ class Footage(ABC):
         with closing(self.decode(span, quick)) as decoded:
             chosen = on_screen(decoded, ticks(span, rate)) if rate else decoded
             yield from map(convert.to_frame, chosen)
+
+    def feed(
+        self, watchers: Sequence[tuple[Watcher, Size]], span: Span, quick: bool = False
+    ) -> Iterator[float]:
+        """Decode once for several watchers, each at its own size. Yields each time as it passes."""
+        converters = [Converter(self, size) for _, size in watchers]
+        with closing(self.decode(span.within(self.span), quick)) as decoded:
+            for shown in decoded:
+                for (watcher, _), convert in zip(watchers, converters, strict=True):
+                    if watcher.wants(shown.time):
+                        watcher.add(convert.to_frame(shown))
+                yield shown.time
 
     def frames_at(self, times: Sequence[float], size: Size | None = None) -> list[Frame]:
         """The frame on screen at each time. Times outside the footage get its first or last."""

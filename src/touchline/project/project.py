@@ -1,5 +1,6 @@
 """Opening and making projects, and what they hold besides events and incidents."""
 
+import io
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -11,11 +12,12 @@ from touchline.domain.span import Span, merge, subtract
 from touchline.project.events import Events
 from touchline.project.incidents import Incidents
 from touchline.project.sources import Sources
-from touchline.project.store import Records, Store, create_store, is_project
+from touchline.project.store import DATABASE, Records, Store, create_store, is_project
 from touchline.system.output import StrPath, whole
 
 if TYPE_CHECKING:
     from touchline.media import Recording
+    from touchline.objects.tracks import Tracks
 
 
 class Project:
@@ -44,7 +46,9 @@ class Project:
             with cls(folder) as project:
                 project.sources.check_recording(videos)
         elif folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
-            raise ProjectError(f"{folder}: already exists and is not a project; choose another name")
+            raise ProjectError(
+                f"{folder}: already exists and is not a project; choose another name"
+            )
 
     @classmethod
     @contextmanager
@@ -66,6 +70,10 @@ class Project:
         with whole(folder, overwrite=folder.is_dir()) as draft:
             create_store(draft)
             yield draft
+
+    def __fspath__(self) -> str:
+        """A project can be given wherever its folder can."""
+        return str(self.folder)
 
     def __enter__(self) -> Self:
         return self
@@ -89,6 +97,10 @@ class Project:
         """A folder for what can be worked out again. It need not exist."""
         return self.folder / "cache"
 
+    def files(self) -> list[Path]:
+        """The files that no output may replace."""
+        return [self.folder / DATABASE, *self.sources.paths()]
+
     def recording(self) -> "Recording":
         from touchline.media import Recording  # listing and exporting need no decoder
 
@@ -104,6 +116,22 @@ class Project:
     def save_analysis(self, analysis: Analysis) -> None:
         self._analyses.put(analysis)
         self._cached = None
+
+    def tracks(self) -> "Tracks":
+        """The players, ball and goals of the last analysis that looked for them."""
+        import numpy as np
+
+        from touchline.objects.tracks import Tracks
+
+        if (blob := self.store.blobs("findings", "tracks").get("")) is None:
+            raise ProjectError(f"{self.folder}: has no tracks; analyze again with --objects")
+        return Tracks.from_arrays(np.load(io.BytesIO(blob)))
+
+    def save_tracks(self, tracks: "Tracks") -> None:
+        import numpy as np
+
+        np.savez_compressed(blob := io.BytesIO(), allow_pickle=False, **tracks.arrays())
+        self.store.write("findings", "tracks", "", blob.getvalue())
 
     def reviewed(self) -> list[Span]:
         """The stretches in which a person has tagged all that there is to tag."""

@@ -30,7 +30,7 @@ class _Piece:
 
 
 class Sources:
-    """Files are known by their fingerprints, and sought beside the project, then where they were."""
+    """Files are known by fingerprint, and sought beside the project, then where they were."""
 
     def __init__(self, store: Store) -> None:
         self.home = store.folder.resolve()
@@ -55,6 +55,9 @@ class Sources:
     def path(self, id: str) -> Path:
         places = self._candidates(id)
         return next((place for place in places if _holds(place, id)), places[-1])
+
+    def paths(self) -> list[Path]:
+        return [self.path(id) for id in self._places.all()]
 
     def _candidates(self, id: str) -> list[Path]:
         places = [unquote(place, errors="surrogateescape") for place in self._places.get(id) or []]
@@ -82,7 +85,9 @@ class Sources:
     def parts(self) -> list[Part]:
         pieces = self._pieces.get() or []
         starts = itertools.accumulate((piece.duration for piece in pieces), initial=0.0)
-        return [Part(self.path(p.file), s, p.duration) for p, s in zip(pieces, starts, strict=False)]
+        return [
+            Part(self.path(p.file), s, p.duration) for p, s in zip(pieces, starts, strict=False)
+        ]
 
     @property
     def duration(self) -> float:

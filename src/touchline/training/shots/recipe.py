@@ -40,7 +40,15 @@ def train(data: Path, recipe: Recipe, run: Run) -> Model:
     transitions, framing = TransitionNetwork(edits.changes.shape[1]), FramingNetwork()
 
     schedule = Schedule(recipe.epochs, batch_size=32, learning_rate=4e-3, weight_decay=0.05)
-    f1 = fit(transitions, edits, transition_loss, unseen_edits.frame_f1, schedule, run, stage="transitions")
+    f1 = fit(
+        transitions,
+        edits,
+        transition_loss,
+        unseen_edits.frame_f1,
+        schedule,
+        run,
+        stage="transitions",
+    )
     crops = Crops(stills, recipe.crops_an_epoch)
     accuracy = fit(framing, crops, framing_loss, unseen_crops, schedule, run, stage="framing")
 

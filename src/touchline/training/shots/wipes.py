@@ -1,4 +1,4 @@
-"""Made-up broadcasters' logos, animated as real ones are: they grow, spin, roll and shine through."""
+"""Made-up broadcasters' logos, animated as real ones are: they grow, spin and shine through."""
 
 import math
 

@@ -1,0 +1,53 @@
+"""Prints what a project holds, and what to do with it next."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from touchline.cli.display import command, print_table
+from touchline.domain.span import clock
+
+if TYPE_CHECKING:
+    from touchline.jobs.summary import ProjectReport
+
+TIMES_SHOWN = 6
+FOOTAGE = {
+    "broadcast": "an edited broadcast. Events are proposals, read from its editing",
+    "unedited": "footage without a broadcast's editing, so no events can be read from it",
+    "short-clip": "a clip too short to read events from",
+}
+CUES = {"whistle": "whistles (cues)", "crowd": "crowd peaks (cues)"}
+
+
+def print_project(folder: Path) -> None:
+    from touchline.jobs.summary import summarise
+
+    report = summarise(folder)
+    print(f"{folder}: {clock(report.duration)} of {FOOTAGE[report.footage]}.\n")
+    views = ", ".join(f"{count} {view}" for view, count in report.shots.items())
+    rows: list[tuple[str, int, str]] = [("shots", sum(report.shots.values()), views)]
+    if report.footage == "broadcast":
+        rows += [("replays", report.replays, ""), ("incidents", report.incidents, "")]
+    events = sorted(report.events.items(), key=lambda pair: len(pair[1]))
+    for name, times in [*events, *((CUES[kind], times) for kind, times in report.cues.items())]:
+        more = " ..." * (len(times) > TIMES_SHOWN)
+        rows.append((name, len(times), " ".join(map(clock, times[:TIMES_SHOWN])) + more))
+    print_table(["Found", "Count", ""], rows)
+    for span in report.damaged:
+        print(f"Damaged and skipped: {span.start:.1f} to {span.end:.1f} s.")
+    print("\nNext:", *_next_steps(folder, report), sep="\n  ")
+
+
+def _next_steps(folder: Path, report: "ProjectReport") -> list[str]:
+    reel = command("highlights", folder, "--minutes", 3, "--out", "reel.mp4")
+    steps = []
+    if report.events:
+        steps.append((reel, ""))
+    elif "crowd" in report.cues:
+        steps.append((reel + " --cues", "a reel of the crowd peaks"))
+    if report.incidents:
+        steps.append((command("judge", folder), ""))
+    if report.footage != "broadcast":
+        steps.append((command("judge", "VIDEO", "--contact", "SECONDS"), "judge a foul"))
+        steps.append((command("detect", "VIDEO", "--out", "boxes.json"), "players and ball"))
+    steps.append((command("export", folder, "--format", "json"), ""))
+    return [f"{step}  # {purpose}" if purpose else step for step, purpose in steps]

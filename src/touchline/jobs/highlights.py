@@ -1,0 +1,118 @@
+"""`highlights`: a reel of a project's best moments."""
+
+import itertools
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+
+from touchline.domain.analysis import FootageKind
+from touchline.domain.errors import ProjectError, TouchlineError
+from touchline.domain.event import CueKind, Event
+from touchline.domain.reel import Clip, plan_reel
+from touchline.domain.span import Span
+from touchline.media import Chapter, Footage, VideoWriter
+from touchline.project import Project
+from touchline.system.output import StrPath, whole
+from touchline.system.progress import report
+
+LARGEST_PICTURE = 1920 * 1080  # what every phone plays
+FASTEST_RATE = 60
+CROWD_LABEL = "Crowd peak (a cue)"
+
+
+def highlights(
+    project: StrPath,
+    out: StrPath,
+    *,
+    minutes: float = 3.0,
+    labels: Collection[str] = (),
+    min_score: float = 0.0,
+    replays: bool = True,
+    cues: bool = False,
+    lead: float | None = None,
+    overwrite: bool = False,
+) -> list[Clip]:
+    """Write an MP4 reel of `minutes` at most, with a chapter a clip, and return its clips.
+
+    Args:
+        labels: Use only events with these labels.
+        min_score: Leave out proposals that score less.
+        replays: Follow a goal, a shot or a card with the start of its replay.
+        cues: Use crowd peaks too, as moments of their own.
+        lead: The seconds shown before each event, in place of its own span's.
+    """
+    if not 0 < minutes < math.inf:
+        raise TouchlineError(f"a reel's minutes must be above 0, not {minutes:g}")
+    if lead is not None and not 0 <= lead < math.inf:
+        raise TouchlineError(f"a lead-in must be 0 seconds or more, not {lead:g}")
+    with Project(project) as opened:
+        events = _candidates(opened, labels, min_score, cues)
+        recording, inputs = opened.recording(), opened.files()
+        again, shots = opened.events.replays(), opened.analysis().shots
+    clips = plan_reel(
+        events, again, shots, recording.span, minutes * 60, with_replays=replays, lead=lead
+    )
+    return write_reel(recording, clips, Path(out), overwrite=overwrite, inputs=inputs)
+
+
+def _candidates(
+    project: Project, labels: Collection[str], min_score: float, cues: bool
+) -> list[Event]:
+    listed, wanted = list(project.events), {label.casefold() for label in labels}
+    events: list[Event] = [
+        event
+        for event in listed
+        if event.certainty >= min_score and (not wanted or event.label.casefold() in wanted)
+    ]
+    peaks = [cue for cue in project.analysis().cues if cue.kind is CueKind.CROWD]
+    for peak in peaks if cues else ():
+        # The score only ranks the peaks by loudness.
+        loudness = peak.strength / (peak.strength + 20)
+        events.append(Event(peak.start - 10, peak.start + 6, CROWD_LABEL, peak.start, loudness))
+    if events:
+        return events
+    if listed:
+        known = ", ".join(sorted({event.label for event in listed}))
+        raise ProjectError(f"{project.folder}: no event has such a label and score; it has {known}")
+    edited = project.analysis().footage is FootageKind.BROADCAST
+    raise ProjectError(
+        f"{project.folder}: has no events{'' if edited else ', as it is not a whole broadcast'}; "
+        f"add your own{', or pass --cues to use its crowd peaks' if peaks else ''}"
+    )
+
+
+def write_reel(
+    footage: Footage,
+    clips: Sequence[Clip],
+    out: Path,
+    *,
+    overwrite: bool = False,
+    inputs: Sequence[Path] = (),
+) -> list[Clip]:
+    """Write clips one after another, and return them as cut: to whole frames."""
+    if out.suffix.lower() not in (".mp4", ".m4v"):
+        raise TouchlineError(f"{out}: a reel is an MP4 file; give a name that ends in .mp4")
+    rate = footage.rate / math.ceil(footage.rate / FASTEST_RATE)
+    clips = [clip for clip in (_on_frames(clip, rate) for clip in clips) if clip.duration > 0]
+    if not clips:
+        raise TouchlineError(f"{out}: no live footage of any event fits into the reel")
+    ends = list(itertools.accumulate(clip.duration for clip in clips))
+    chapters = [Chapter(e - c.duration, e, c.title) for c, e in zip(clips, ends, strict=True)]
+    scale = min(1.0, math.sqrt(LARGEST_PICTURE / (footage.width * footage.height)))
+    size = round(footage.width * scale), round(footage.height * scale)
+    with (
+        whole(out, overwrite=overwrite, inputs=inputs) as draft,
+        VideoWriter(draft, size, rate, sound=True, chapters=chapters) as writer,
+    ):
+        for clip, end in zip(clips, ends, strict=True):
+            writer.add_clip(footage, Span(clip.start, clip.end))
+            report("Writing the reel", end, ends[-1])
+    return clips
+
+
+def _on_frames(clip: Clip, rate: Fraction) -> Clip:
+    """Rounding inwards keeps the reel within its length, and neighbours from sharing a frame."""
+    first, last = math.ceil(clip.start * rate - 0.05), math.floor(clip.end * rate + 0.05)
+    return replace(clip, start=float(first / rate), end=float(last / rate))
