@@ -1,0 +1,116 @@
+"""Runs a foul model: an encoder for each view, pooling over the views, and a head for each task."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from touchline.domain.errors import ModelError, TouchlineError
+from touchline.domain.verdict import Verdict, WeighedView
+from touchline.domain.view import View
+from touchline.fouls.answers import Probabilities, answer
+from touchline.fouls.encoder import Encoder, stack_views
+from touchline.fouls.sampling import Follow, sample_view
+from touchline.fouls.settings import ENCODER_FILE, HEADS_FILE, FoulSettings
+from touchline.models import Model, Network
+
+# The probability that each picture is a wide view.
+Framing = Callable[[Sequence[np.ndarray]], np.ndarray]
+
+BLANK = "the picture is blank"
+WIDE = "too wide for this model"
+STRANGE = "unlike what this model learnt from"
+LEAST_CONTRAST = 2.0
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A view with its features."""
+
+    view: View
+    features: np.ndarray = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Calibrated probabilities by task, before any abstention, and two numbers for each view.
+
+    Attributes:
+        likeness: How like the training views it is, from -1 to 1.
+    """
+
+    probabilities: Probabilities
+    weights: list[float]
+    likeness: list[float]
+
+
+class Judge:
+    """A loaded model. `touchline.load_judge` makes one with the helpers that the model asks for."""
+
+    def __init__(
+        self, model: Model, framing: Framing | None = None, follow: Follow | None = None
+    ) -> None:
+        self.model, self._framing, self._follow = model, framing, follow
+        self.settings = model.settings(FoulSettings)
+        self.sampling = self.settings.sampling
+        self.heads = {name: list(head.labels) for name, head in self.settings.heads.items()}
+        self._heads = Network(model.file(HEADS_FILE), threads=1)
+
+    @cached_property
+    def _encoder(self) -> Encoder:
+        return Encoder(self.model.file(ENCODER_FILE), self.settings.encoder, self.sampling.frames)
+
+    def see(self, view: View) -> Seen:
+        """Decode and encode one view. This is nearly all the work."""
+        return Seen(view, self._encoder(self._pictures(view)))
+
+    def read(self, seen: Sequence[Seen]) -> Reading:
+        """What the network makes of these views together, however unfit they are."""
+        features = stack_views([one.features for one in seen])[None]
+        replay = np.array([[one.view.replay for one in seen]], np.float32)
+        weights, likeness, *logits = self._heads(features, replay, np.ones_like(replay))
+        heads = self.settings.heads
+        if [len(head.labels) for head in heads.values()] != [row.shape[1] for row in logits]:
+            raise ModelError(f"{self.model.folder}: its card's classes are not its network's")
+        probabilities = {
+            name: dict(zip(head.labels, softmax(row[0] / head.temperature).tolist(), strict=True))
+            for (name, head), row in zip(heads.items(), logits, strict=True)
+        }
+        return Reading(probabilities, weights[0].tolist(), likeness[0].tolist())
+
+    def verdict(self, views: Sequence[View]) -> Verdict:
+        """Judge one incident from the views that the model can read, and say where it cannot."""
+        if not views:
+            raise TouchlineError("give at least one view of the incident")
+        with ThreadPoolExecutor() as pool:
+            decoded = pool.map(self._pictures, views)
+            looks = [self._look(*pair) for pair in zip(views, decoded, strict=True)]
+        seen = [look for look in looks if isinstance(look, Seen)]
+        reading = self.read(seen) if seen else Reading({}, [], [])
+        weights = iter(reading.weights)
+        weighed = tuple(
+            WeighedView(view, 0.0, look)
+            if isinstance(look, str)
+            else WeighedView(view, next(weights))
+            for view, look in zip(views, looks, strict=True)
+        )
+        return answer(self.model.name, self.settings, weighed, reading.probabilities)
+
+    def _pictures(self, view: View) -> np.ndarray:
+        return sample_view(view, self.sampling, self._follow)
+
+    def _look(self, view: View, pictures: np.ndarray) -> Seen | str:
+        """The view's features, or why it is left out."""
+        if pictures[:, ::4, ::4].std(axis=(1, 2)).max() < LEAST_CONTRAST:
+            return BLANK
+        if self._framing and self._framing(list(pictures[::2])).mean() > 0.5:
+            return WIDE
+        seen = Seen(view, self._encoder(pictures))
+        return seen if self.read([seen]).likeness[0] >= self.settings.least_likeness else STRANGE
+
+
+def softmax(logits: np.ndarray) -> np.ndarray:
+    powers = np.exp(logits.astype(np.float64) - logits.max(-1, keepdims=True))
+    return powers / powers.sum(-1, keepdims=True)

@@ -1,0 +1,1 @@
+"""Multi-view foul models in VARS's form: an encoder, pooling over views, and a head a task."""
