@@ -1,6 +1,6 @@
 """Measures proposed contacts, speeds, offsets and drift. Needs TOUCHLINE_TEST_DATA.
 
-Usage: python benchmarks/alignment.py [contact] [speed] [offset] [drift]
+Usage: python benchmarks/alignment.py [contact] [speed] [edits] [offset] [drift]
 """
 
 import itertools
@@ -16,6 +16,8 @@ import numpy as np
 from touchline.domain.span import Span
 from touchline.domain.view import View
 from touchline.fouls.align import bound_by_cuts, propose_contacts
+from touchline.fouls.align_edits import uncut_runs
+from touchline.fouls.align_pictures import Strip
 from touchline.fouls.align_sound import SAMPLE_RATE, TRUSTED, Soundtrack, synchronise
 from touchline.media import Video, VideoWriter
 from touchline.metrics.bootstrap import bootstrap
@@ -24,35 +26,70 @@ DATA = Path(os.environ["TOUCHLINE_TEST_DATA"])
 CLIPS = sorted(DATA.glob("mvfoul-sample/action_*/clip_*.mp4"))
 LIVE = [clip for clip in CLIPS if clip.stem == "clip_0"]
 REPLAYS = [clip for clip in CLIPS if clip not in LIVE]
+WIDE = [*LIVE, *sorted(DATA.glob("clips/wide/*.mp4"))]
 CONTACT, TOLERANCE, FRAME = 3.0, 0.3, 0.04
-CROPS = 16
+CROPS = 24
+# Close views from outside the sample. Their contacts, in seconds, are model-labelled.
+OTHER_CONTACTS = {
+    DATA / "clips/close/close0.mp4": 1.05,
+    DATA / "clips/close/close1.mp4": 0.55,
+    DATA / "clips/close/close2.mp4": 1.8,
+    DATA / "clips/close/close3.mp4": 3.0,
+    DATA / "clips/other/amateur-foul.mp4": 2.35,
+}
 
 
-def crop_both_ends(random):
+def true_contact(clip):
+    return OTHER_CONTACTS.get(clip, CONTACT)
+
+
+def crop_both_ends(clip, random):
     """Half a second or more is left on each side, and the two ends are independent."""
-    return Span(random.uniform(0, CONTACT - 0.5), random.uniform(CONTACT + 0.5, 5))
+    contact, end = true_contact(clip), min(5, Video(clip).duration)
+    return Span(random.uniform(0, contact - 0.5), random.uniform(contact + 0.5, end))
 
 
-def crop_anywhere(random):
+def crop_anywhere(clip, random):
     """The contact is equally likely anywhere in 2.3 s, but for the outer 0.3 s."""
-    start = CONTACT - random.uniform(0.3, 2.0)
+    start = true_contact(clip) - random.uniform(0.3, 2.0)
     return Span(start, start + 2.3)
 
 
 def contact():
-    print(f"Contact within {TOLERANCE} s (target: 0.67 of replays), {CROPS} crops a clip")
-    cases = [("replays", REPLAYS, crop_both_ends), ("replays", REPLAYS, crop_anywhere)]
-    for name, clips, crop in [*cases, ("live views", LIVE, crop_both_ends)]:
+    print(f"Contact within {TOLERANCE} s (target: 0.667 of replays), {CROPS} crops a clip")
+    for name, clips, crop in [
+        ("replays", REPLAYS, crop_both_ends),
+        ("replays", REPLAYS, crop_anywhere),
+        ("live views", LIVE, crop_both_ends),
+        ("other close views", OTHER_CONTACTS, crop_both_ends),
+    ]:
         random = np.random.default_rng(2024)
-        spans = [(clip, crop(random)) for clip in clips for _ in range(CROPS)]
+        spans = [(clip, crop(clip, random)) for clip in clips for _ in range(CROPS)]
         views = [View(clip, span.middle, span=span, replay=True) for clip, span in spans]
         proposed = hits([propose_contacts([view])[0] for view in views])
-        print(f"  {name}, {crop.__name__}: proposed {proposed:.2f}, middle {hits(views):.2f}")
+        print(f"  {name}, {crop.__name__}: proposed {proposed:.3f}, middle {hits(views):.3f}")
 
 
 def hits(views):
-    right = np.array([abs(view.contact - CONTACT) <= TOLERANCE for view in views])
+    right = np.array([abs(view.contact - true_contact(view.source)) <= TOLERANCE for view in views])
     return bootstrap(lambda rows: right[rows].mean(), [view.source for view in views])
+
+
+def edits():
+    shots = {c: [f.pixels for f in Video(c).frames(Span(2.6, 4), (64, 36))] for c in CLIPS}
+    pairs = [(a, b) for a, b in itertools.permutations(CLIPS, 2) if a.parent == b.parent]
+    print(f"Edits found between {len(pairs)} pairs of views of the same foul")
+    for blend in (0, 6, 12):
+        share = np.r_[np.zeros(10), np.arange(1, blend + 1) / (blend + 1), np.ones(10)]
+        share, found = share[:, None, None, None], 0
+        for a, b in pairs:
+            mixed = shots[a][: len(share)] * (1 - share) + shots[b][: len(share)] * share
+            runs = uncut_runs(mixed.astype(np.uint8))
+            found += not any(9 in run and 10 + blend in run for run in runs)
+        print(f"  over {blend} frames: {found}")
+    strips = [Strip.read(video, video.span) for video in map(Video, WIDE)]
+    seconds = sum(strip.span.duration for strip in strips)
+    print(f"  false edits in {seconds:.0f} s: {sum(len(strip.runs) - 1 for strip in strips)}")
 
 
 def speed():
@@ -64,6 +101,8 @@ def speed():
             speeds = [propose_contacts([View(path, 0, replay=True)])[0].speed for path in slowed]
             how = "repeated" if mode == "dup" else "interpolated"
             print(f"  true {1 / factor:.2f}, pictures {how}: {sorted(speeds)}")
+    speeds = [propose_contacts([View(clip, 0, replay=True)])[0].speed for clip in WIDE]
+    print(f"  true 1.00, wide views: {sorted(speeds)}")
 
 
 def slow(clip, factor, mode, out):
@@ -144,6 +183,6 @@ def drift():
 
 
 if __name__ == "__main__":
-    for measure in (contact, speed, offset, drift):
+    for measure in (contact, speed, edits, offset, drift):
         if measure.__name__ in sys.argv[1:] or not sys.argv[1:]:
             measure()

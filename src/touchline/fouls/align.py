@@ -127,7 +127,7 @@ def _from_strip(view: View, strip: Strip, needs_speed: bool) -> View:
     if contact is None or run is None:
         return view
     view = replace(view, contact=contact, span=strip.span_of(run))
-    speed = find_speed(strip, run) if needs_speed else None
-    if speed is None or speed == view.speed:
+    speed = find_speed(strip, run) if needs_speed else view.speed
+    if speed == view.speed:
         return view
     return _from_strip(replace(view, speed=speed), replace(strip, runs=[run]), needs_speed=False)

@@ -16,6 +16,8 @@ FEWEST_PICTURES = 8
 # At true speed the limbs of a running player keep their motion for about 2.2 pictures. In a wide
 # shot they are too small to see, and the players' steady runs measure over 6.
 LIMB_MEMORY, LONGEST_TRUE_MEMORY, WIDE_SHOT_MEMORY = 2.2, 2.75, 6.0
+# Pixels a picture. Less motion than this is of whole players far away, not of limbs.
+LEAST_SWING = 0.28
 MOST_SLOWDOWN = 8
 # Changes of frame rate repeat up to one picture in four.
 LEAST_SLOWDOWN = 1.4
@@ -82,21 +84,28 @@ def find_contact(strip: Strip, speed: float) -> float | None:
     return strip.time(int(np.argmax(nearby * (likelihood > 0))))
 
 
-def find_speed(strip: Strip, run: range) -> float | None:
-    """Seconds of play per second of video, or None where the players are too small to tell.
-
-    Drops repeated pictures, then plays the rest faster and faster until limbs swing as quickly
-    as they do in life. That pace does not depend on the zoom.
-    """
+def find_speed(strip: Strip, run: range) -> float:
+    """Seconds of play per second of video. It is 1 unless the pictures show slow motion."""
     grey, repeats = _without_repeats(strip.grey[run.start : run.stop])
+    slowdown = repeats * _smooth_slowdown(grey)
+    return round(1 / slowdown, 2) if slowdown >= LEAST_SLOWDOWN else 1.0
+
+
+def _smooth_slowdown(grey: np.ndarray) -> float:
+    """Plays the pictures faster and faster, until limbs swing as quickly as they do in life.
+
+    That pace does not depend on the zoom, but the limbs must be large enough to see.
+    """
     for stride in range(1, min(MOST_SLOWDOWN, len(grey) // FEWEST_PICTURES) + 1):
-        memory = _motion_memory(grey[::stride])
+        flow = np.stack(measure_motion(grey[::stride])[:2], axis=1)
+        pattern = ((flow - blur(flow, 4.0)) * _CENTRE).reshape(len(flow), -1)
+        memory = _memory(pattern)
         if memory > WIDE_SHOT_MEMORY:
-            return None
+            break
         if memory <= LONGEST_TRUE_MEMORY:
-            slowdown = repeats * (stride * memory / LIMB_MEMORY if stride > 1 else 1)
-            return round(1 / slowdown, 2) if slowdown >= LEAST_SLOWDOWN else 1.0
-    return None
+            swing = np.median(np.linalg.norm(pattern, axis=1)) / np.linalg.norm(_CENTRE)
+            return stride * memory / LIMB_MEMORY if stride > 1 and swing >= LEAST_SWING else 1.0
+    return 1.0
 
 
 def _evidence(grey: np.ndarray) -> np.ndarray:
@@ -121,15 +130,13 @@ def _hump(count: int) -> np.ndarray:
     return position * (1 - position)
 
 
-def _motion_memory(grey: np.ndarray) -> float:
+def _memory(pattern: np.ndarray) -> float:
     """In how many pictures the pattern of small-scale motion loses half its likeness."""
-    flow = np.stack(measure_motion(grey)[:2], axis=1)
-    pattern = ((flow - blur(flow, 4.0)) * _CENTRE).reshape(len(flow), -1)
-    pattern /= np.linalg.norm(pattern, axis=1, keepdims=True) + 1e-6
-    likeness = pattern @ pattern.T
+    directions = pattern / (np.linalg.norm(pattern, axis=1, keepdims=True) + 1e-6)
+    likeness = directions @ directions.T
     previous = float(np.median(likeness.diagonal(1)))
     half = previous / 2
-    for lag in range(2, len(flow) if previous > 0 else 0):
+    for lag in range(2, len(pattern) if previous > 0 else 0):
         current = float(np.median(likeness.diagonal(lag)))
         if current < half:
             return lag - 1 + (previous - half) / (previous - current)
