@@ -39,7 +39,7 @@ class Director:
         self._network = Network(model.file(NETWORK_FILE), threads=1)
 
     def read(self, shots: Sequence[Shot]) -> tuple[list[Event], list[Replay]]:
-        """Every possible event and replay, however unlikely, in order of time.
+        """Every possible event and every shot that may be a replay, however unlikely, in order.
 
         Args:
             shots: Consecutive shots of any length of recording. One shot has no editing to read.
@@ -55,8 +55,21 @@ class Director:
 
     @staticmethod
     def shown_replays(replays: Iterable[Replay]) -> list[Replay]:
-        """Those more likely than not. Only these are ever linked to an event."""
-        return [replay for replay in replays if replay.score >= LIKELY]
+        """Those more likely than not, with the shots of one replay joined at their mean score."""
+        joined: list[Replay] = []
+        for replay in replays:
+            if replay.score < LIKELY:
+                continue
+            if joined and (joined[-1].end, joined[-1].live_time) == (
+                replay.start,
+                replay.live_time,
+            ):
+                earlier = joined.pop()
+                share = replay.duration / (replay.end - earlier.start)
+                score = earlier.score + share * (replay.score - earlier.score)
+                replay = replace(replay, start=earlier.start, score=score)
+            joined.append(replay)
+        return joined
 
 
 def shown_events(events: Iterable[Event], thresholds: Mapping[str, float]) -> list[Event]:

@@ -15,8 +15,6 @@ _LAG_EDGES = np.array(
 LAGS = len(_LAG_EDGES) - 1
 
 _LABEL_INDEX = {label: index for index, label in enumerate(SOCCERNET_NAMES)}
-_WEAKEST_LINK = 0.0
-A, B, C = 1, 1, 1
 
 
 def lag_bins(lags: np.ndarray) -> np.ndarray:
@@ -41,6 +39,7 @@ class Linker:
         """
         behind = start - self._times
         bins = lag_bins(behind)
-        fit = self._scores**A * labels[self._labels] ** C * (lags / np.diff(_LAG_EDGES) ** B)[bins]
+        # The square favours the events that are shown, and links slightly better on validation.
+        fit = self._scores**2 * labels[self._labels] * (lags / np.diff(_LAG_EDGES))[bins]
         fit[(behind < _LAG_EDGES[0]) | (behind > _LAG_EDGES[-1])] = 0
-        return float(self._times[fit.argmax()]) if fit.max(initial=0) > _WEAKEST_LINK else None
+        return float(self._times[fit.argmax()]) if fit.max(initial=0) > 0 else None

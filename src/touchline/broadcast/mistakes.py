@@ -9,25 +9,38 @@ from touchline.broadcast.timeline import CUT, DISSOLVE, LOGO, UNKNOWN, Edit
 
 @dataclass(frozen=True)
 class Mistakes:
-    """Each is the share of cases that goes wrong, but for `jitter`, a deviation in seconds."""
+    """Each is the share of cases that goes wrong.
+
+    Attributes:
+        false_logos: Of dissolves.
+        split_logos: Logos that are found as two boundaries, as they come and go.
+        jitter: Not a share: the deviation of each boundary, in seconds.
+    """
 
     missed_cuts: float = 0.0
     false_cuts: float = 0.0
     wrong_views: float = 0.0
     missed_logos: float = 0.0
     false_logos: float = 0.0
+    split_logos: float = 0.0
     dissolves_as_cuts: float = 0.0
     cuts_as_dissolves: float = 0.0
     jitter: float = 0.0
 
     def spoil(self, edit: Edit, random: np.random.Generator) -> Edit:
-        edit = self._miss_cuts(self._confuse_changes(edit, random), random)
-        edit = self._add_cuts(edit, random)
+        for step in (self._split_logos, self._confuse_changes, self._miss_cuts, self._add_cuts):
+            edit = step(edit, random)
         views = np.where(random.random(len(edit.views)) < self.wrong_views, -1, 1) * edit.views
         bounds = edit.bounds.copy()
         moved = bounds[1:-1] + random.normal(0, self.jitter, len(edit.changes))
         bounds[1:-1] = np.sort(moved).clip(bounds[0], bounds[-1])
         return Edit(bounds, views, edit.changes)
+
+    def _split_logos(self, edit: Edit, random: np.random.Generator) -> Edit:
+        logos = np.flatnonzero(edit.changes == LOGO)
+        shots = logos[random.random(len(logos)) < self.split_logos]
+        times = edit.bounds[shots + 1] - random.uniform(0.3, 1, len(shots))
+        return _split(edit, shots, times.clip(edit.bounds[shots]), int(random.integers(3)))
 
     def _confuse_changes(self, edit: Edit, random: np.random.Generator) -> Edit:
         true, chance = edit.changes, random.random(len(edit.changes))
@@ -51,17 +64,21 @@ class Mistakes:
         shots = np.unique(random.integers(len(edit.views), size=count))
         shots = shots[edit.views[shots] != UNKNOWN]
         times = random.uniform(edit.bounds[shots], edit.bounds[shots + 1])
-        return Edit(
-            np.insert(edit.bounds, shots + 1, times),
-            np.insert(edit.views, shots, edit.views[shots]),
-            np.insert(edit.changes, shots, CUT),
-        )
+        return _split(edit, shots, times, CUT)
+
+
+def _split(edit: Edit, shots: np.ndarray, times: np.ndarray, change: int) -> Edit:
+    return Edit(
+        np.insert(edit.bounds, shots + 1, times),
+        np.insert(edit.views, shots, edit.views[shots]),
+        np.insert(edit.changes, shots, change),
+    )
 
 
 CONDITIONS = {
     "none": Mistakes(),
-    "few": Mistakes(0.03, 0.03, 0.03, 0.05, 0.01, 0.1, 0.01, 0.1),
-    "many": Mistakes(0.1, 0.1, 0.1, 0.2, 0.03, 0.3, 0.03, 0.2),
+    "few": Mistakes(0.03, 0.03, 0.03, 0.05, 0.01, 0.03, 0.1, 0.01, 0.1),
+    "many": Mistakes(0.1, 0.1, 0.1, 0.2, 0.03, 0.1, 0.3, 0.03, 0.2),
     "no-logos": Mistakes(missed_logos=1),
-    "many-no-logos": Mistakes(0.1, 0.1, 0.1, 1, 0, 0.3, 0.03, 0.2),
+    "many-no-logos": Mistakes(0.1, 0.1, 0.1, 1, 0, 0.1, 0.3, 0.03, 0.2),
 }

@@ -74,23 +74,19 @@ class Reading:
         return sorted(events, key=lambda event: event.time)
 
     def replays(self, events: Sequence[Event]) -> list[Replay]:
-        """Runs of likely shots, linked to `events`; and each doubtful shot alone, unlinked."""
-        bounds, scores, linker = self._edit.bounds.tolist(), self._shot_scores(), Linker(events)
-        replays = []
+        """Each shot that may be a replay. Likely ones in a row share a link to one of `events`."""
+        bounds, scores = self._edit.bounds.tolist(), self._shot_scores().tolist()
+        linker, replays = Linker(events), []
         for likely, run in groupby(range(len(scores)), lambda shot: scores[shot] >= LIKELY):
-            shots = list(run)
-            if not likely:
-                faint = [shot for shot in shots if scores[shot] >= _FAINTEST_REPLAY]
-                replays += [Replay(bounds[i], bounds[i + 1], float(scores[i])) for i in faint]
-                continue
-            start, end = bounds[shots[0]], bounds[shots[-1] + 1]
-            rows = self._rows(start, end)
-            labels, lags = (
-                _softmax(part[rows]).mean(axis=0) for part in (self._linked, self._lags)
-            )
-            score = float(np.average(scores[shots], weights=np.diff(self._edit.bounds)[shots]))
-            replays.append(Replay(start, end, score, linker.live_time(start, labels, lags)))
+            shots = [shot for shot in run if scores[shot] >= _FAINTEST_REPLAY]
+            link = self._link(bounds[shots[0]], bounds[shots[-1] + 1], linker) if likely else None
+            replays += [Replay(bounds[i], bounds[i + 1], scores[i], link) for i in shots]
         return replays
+
+    def _link(self, start: float, end: float, linker: Linker) -> float | None:
+        rows = self._rows(start, end)
+        labels, lags = (_softmax(part[rows]).mean(axis=0) for part in (self._linked, self._lags))
+        return linker.live_time(start, labels, lags)
 
     def _shot_scores(self) -> np.ndarray:
         bounds = self._edit.bounds

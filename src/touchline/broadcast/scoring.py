@@ -49,9 +49,10 @@ def score_shots(
         replays.append(read[1])
         true_events.append([event for event in half.events if start <= event.time <= end])
         true_replays.append([replay for replay in half.replays if start <= replay.middle <= end])
+    ends = [found[-1].end if found else 0 for found in shots]
     return BroadcastScore(
         score_spotting(true_events, events),
-        score_replays(true_replays, replays, [found[-1].end if found else 0 for found in shots]),
+        score_replays(true_replays, replays, list(map(director.shown_replays, replays)), ends),
         score_shown(true_events, list(map(director.shown, events)), director.settings.thresholds),
     )
 

@@ -19,25 +19,34 @@ class ReplayScore:
 
     Attributes:
         average_precision: Over every second; a second outside all found replays scores 0.
+        precision: The share of the shown seconds that are replays.
+        recall: The share of the replayed seconds that are shown.
         link_precision: The share of links that land within 5 s of an event that the replay shows.
         link_recall: The share of labelled links that were made.
     """
 
     average_precision: float
+    precision: float
+    recall: float
     link_precision: float
     link_recall: float
 
 
-def score_replays(truth: Halves, found: Halves, durations: Sequence[float]) -> ReplayScore:
-    """Each argument has one item a half."""
-    replayed, scores = (
+def score_replays(
+    truth: Halves, found: Halves, shown: Halves, durations: Sequence[float]
+) -> ReplayScore:
+    """Each argument has one item a half. `found` has every candidate, `shown` the likely ones."""
+    replayed, scores, chosen = (
         np.concatenate([_each_second(*pair) for pair in zip(halves, durations, strict=True)])
-        for halves in (truth, found)
+        for halves in (truth, found, shown)
     )
+    right = int(np.count_nonzero(replayed * chosen))
     return ReplayScore(
         100 * average_precision(replayed > 0, scores),
-        100 * _share_confirmed(found, truth),
-        100 * _share_confirmed(truth, found),
+        100 * right / max(int(np.count_nonzero(chosen)), 1),
+        100 * right / max(int(np.count_nonzero(replayed)), 1),
+        100 * _share_confirmed(shown, truth),
+        100 * _share_confirmed(truth, shown),
     )
 
 

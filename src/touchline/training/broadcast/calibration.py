@@ -1,25 +1,34 @@
 """Chooses, on the validation matches, what scores mean and which are worth showing."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from touchline.broadcast.director import NEAR_SECONDS, DirectorSettings, as_cards, fold_cards
 from touchline.broadcast.reading import UNCALIBRATED, EventNetwork, Reading, sigmoid
-from touchline.domain.labels import SOCCERNET_NAMES
+from touchline.domain.labels import CARD, SOCCERNET_NAMES
 from touchline.formats.soccernet import Half
 from touchline.metrics.spotting import Halves, Spots
 from touchline.training.broadcast.examples import draw_mistakes
 from touchline.training.broadcast.labelled import LabelledEdit
 
-# A label is shown from the lowest score at which its events are mostly right, if that finds a
-# useful share of them, and enough to be sure of it.
-_THRESHOLDS = np.arange(35, 100, 5) / 100
-_LEAST_PRECISION = 0.55
-_LEAST_RECALL = 0.15
-_FEWEST_RIGHT = 10
-_STIFFNESS = 10.0
-_ROUNDS = 2
+
+class _Bar(NamedTuple):
+    """What a label's events must clear to be shown: each a score, and together a precision."""
+
+    score: float
+    precision: float
+
+
+# A moment that decides a match is worth a click at worse odds than a routine stoppage.
+_DECISIVE = ("goal", "penalty", CARD, "foul", "offside", "shot-on-target", "shot-off-target")
+_DECISIVE_BAR, _ROUTINE_BAR = _Bar(0.35, 0.5), _Bar(0.5, 0.65)
+_LEAST_RECALL = 0.1
+_THRESHOLDS = np.arange(5, 100, 5) / 100
+_READINGS = 3  # of each half
+_FEWEST_RIGHT = 4 * _READINGS
+_STIFFNESS = 10.0 * _READINGS
 
 
 def choose_settings(network: EventNetwork, halves: Sequence[Half], seed: int) -> DirectorSettings:
@@ -31,7 +40,7 @@ def choose_settings(network: EventNetwork, halves: Sequence[Half], seed: int) ->
     excerpts = [
         LabelledEdit.of(half).excerpt(random.uniform(0.005, 0.03) * half.shots[-1].end, np.inf)
         for half in halves
-        for _ in range(_ROUNDS)
+        for _ in range(_READINGS)
     ]
     readings = [Reading(draw_mistakes(random).spoil(x.edit, random), network) for x in excerpts]
     truth = [excerpt.events() for excerpt in excerpts]
@@ -60,6 +69,7 @@ def calibrate(readings: Sequence[Reading], truth: Halves) -> dict[str, tuple[flo
 
 
 def choose_thresholds(events: Halves, truth: Halves) -> dict[str, float]:
+    """The lowest score that clears each label's bar, where that still finds a useful share."""
     folded, truth = [fold_cards(half) for half in events], [as_cards(half) for half in truth]
     thresholds = {}
     for label in sorted({event.label for half in truth for event in half}):
@@ -67,7 +77,9 @@ def choose_thresholds(events: Halves, truth: Halves) -> dict[str, float]:
         kept = spots.scores >= _THRESHOLDS[:, None]
         right = (kept & spots.hits(2 * NEAR_SECONDS)).sum(axis=1)
         enough = right >= max(_FEWEST_RIGHT, _LEAST_RECALL * len(spots.truth))
-        if (good := enough & (right >= _LEAST_PRECISION * kept.sum(axis=1))).any():
+        bar = _DECISIVE_BAR if label in _DECISIVE else _ROUTINE_BAR
+        precise = right >= bar.precision * kept.sum(axis=1)
+        if (good := enough & precise & (bar.score <= _THRESHOLDS)).any():
             thresholds[label] = float(_THRESHOLDS[good.argmax()])
     return thresholds
 

@@ -16,8 +16,13 @@ from touchline.training.broadcast.labelled import FACTS, IGNORED, LABELS, Labell
 SECONDS = 768
 # Shares of the examples: from matches where only replays are labelled, and without mistakes.
 PARTIAL = 0.3
-CLEAN = 0.45
+CLEAN = 0.35
 STRETCH = 0.1  # each shot's length varies, so that the network cannot learn a match by heart
+
+# What each label's event teaches. Both ways of being sent off are rare and look alike in editing.
+_LESSONS = np.eye(len(LABELS), dtype=np.float32)
+_SENT_OFF = [LABELS.index("red-card"), LABELS.index("second-yellow-card")]
+_LESSONS[np.ix_(_SENT_OFF, _SENT_OFF)] = [[0.6, 0.4], [0.4, 0.6]]
 
 
 class Stretches(Dataset):
@@ -77,12 +82,11 @@ def _record(half: LabelledEdit, random: np.random.Generator) -> tuple[LabelledEd
 def _targets(recording: LabelledEdit, times: np.ndarray) -> dict[str, np.ndarray]:
     near = (recording.times > times[0] - 4 * BLUR) & (recording.times < times[-1] + 4 * BLUR)
     distances = np.minimum(abs(times[:, None] - recording.times[near]) / BLUR, 6, dtype=np.float32)
-    kinds = np.eye(len(LABELS), dtype=np.float32)[recording.labels[near]]
     facts = recording.facts[recording.edit.shot_at(times)]
     labels = np.concatenate([[IGNORED], recording.labels, [IGNORED]])
     passed = np.searchsorted(recording.times, times)
     return {
-        "heat": (np.exp(-0.5 * distances**2) @ kinds).clip(max=1),
+        "heat": (np.exp(-0.5 * distances**2) @ _LESSONS[recording.labels[near]]).clip(max=1),
         **dict(zip(FACTS, facts.T, strict=True)),
         "last": labels[passed],
         "next": labels[passed + 1],

@@ -20,7 +20,7 @@ CAMERAS = (
     "close-up corner",
     "",
 )
-FACTS = ("replay", "camera", "linked", "lag")
+FACTS = ("replay", "camera", "linked", "lag", "live")
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class LabelledEdit:
 
     Attributes:
         facts: The `FACTS` of each shot, as indices: whether it is a replay, its camera, the label
-            of the event that it shows again, and the bin of the time from that to the replay.
+            of the event that it shows again, the bin of time since that, and whether it is live.
         times: Of the events, in order.
         labels: Their indices in `LABELS`.
     """
@@ -60,7 +60,7 @@ class LabelledEdit:
         bounds = np.append(0, (pace * np.exp(random.normal(0, 0.7, len(pace)))).cumsum())
         views = np.where(random.random(len(pace)) < 0.4 * random.random() ** 2, WIDE, CLOSE)
         changes = random.choice([CUT, DISSOLVE, LOGO], len(pace) - 1, p=random.dirichlet([8, 2, 1]))
-        facts = np.tile([0, IGNORED, IGNORED, IGNORED], (len(pace), 1))
+        facts = np.tile([0, IGNORED, IGNORED, IGNORED, 1], (len(pace), 1))
         whole = cls(Edit(bounds, views, changes), facts, np.empty(0), np.empty(0, int))
         return whole.excerpt(0, seconds)
 
@@ -108,4 +108,5 @@ class LabelledEdit:
 
 def _facts(shot: LabelledShot) -> list[int]:
     camera = next(index for index, name in enumerate(CAMERAS) if shot.camera.startswith(name))
-    return [shot.replay, camera, LABELS.index(shot.link.label) if shot.link else IGNORED, IGNORED]
+    linked = LABELS.index(shot.link.label) if shot.link else IGNORED
+    return [shot.replay, camera, linked, IGNORED, shot.live]

@@ -1,7 +1,7 @@
 """Trains the event network, calibrates it, and saves both as a model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,7 @@ import torch
 from torch import nn
 from torch.utils.data import DataLoader
 
-from touchline.broadcast.director import NETWORK_FILE, TASK, DirectorSettings
+from touchline.broadcast.director import NETWORK_FILE, TASK, Director, DirectorSettings
 from touchline.broadcast.reading import EventNetwork, Reading
 from touchline.broadcast.timeline import CHANNELS, STRIDE, Edit
 from touchline.formats.soccernet import CREDIT, Half
@@ -19,7 +19,7 @@ from touchline.models import Model, ModelCard
 from touchline.training.broadcast.calibration import choose_settings
 from touchline.training.broadcast.examples import Stretches
 from touchline.training.broadcast.labelled import LABELS
-from touchline.training.broadcast.network import EditNetwork, Exported, edit_loss
+from touchline.training.broadcast.network import Committee, EditNetwork, edit_loss
 from touchline.training.export import export_network
 from touchline.training.loop import Schedule, device_of, fit
 from touchline.training.run import Run
@@ -29,11 +29,12 @@ BATCH = 12
 
 @dataclass(frozen=True)
 class Recipe:
+    networks: int
     epochs: int
     steps_an_epoch: int
 
 
-PRESETS = {"default": Recipe(20, 400), "quick": Recipe(2, 50)}
+PRESETS = {"default": Recipe(2, 14, 500), "quick": Recipe(1, 2, 50)}
 
 
 def train(learn: Sequence[Half], check: Sequence[Half], recipe: Recipe, run: Run) -> Model:
@@ -45,15 +46,16 @@ def train(learn: Sequence[Half], check: Sequence[Half], recipe: Recipe, run: Run
         batches = ({name: part.to(device) for name, part in batch.items()} for batch in unseen)
         return -float(np.mean([edit_loss(network, batch).item() for batch in batches]))
 
-    network = EditNetwork()
-    schedule = Schedule(recipe.epochs, BATCH, learning_rate=4e-3, weight_decay=0.1)
-    fit(
-        network, Stretches(learn, recipe.steps_an_epoch * BATCH), edit_loss, validate, schedule, run
-    )
-    return save(Exported(network), learn, check, run)
+    networks = [EditNetwork() for _ in range(recipe.networks)]
+    examples = Stretches(learn, recipe.steps_an_epoch * BATCH)
+    schedule = Schedule(recipe.epochs, BATCH, learning_rate=6e-3, weight_decay=0.15)
+    for number, network in enumerate(networks, 1):
+        own = replace(run, seed=run.seed * recipe.networks + number)
+        fit(network, examples, edit_loss, validate, schedule, own, stage=f"network-{number}")
+    return _save(Committee(networks).eval(), learn, check, run)
 
 
-def save(network: Exported, learn: Sequence[Half], check: Sequence[Half], run: Run) -> Model:
+def _save(network: Committee, learn: Sequence[Half], check: Sequence[Half], run: Run) -> Model:
     @torch.no_grad()
     def read(timeline: np.ndarray) -> list[np.ndarray]:
         return [part.numpy() for part in network(torch.from_numpy(timeline))]
@@ -82,9 +84,11 @@ def _scores(
     readings = [Reading(Edit.of(half.shots), network) for half in halves]
     events = [reading.events(settings.calibration) for reading in readings]
     spotting = score_spotting([half.events for half in halves], events)
+    found = list(map(Reading.replays, readings, events))
     replays = score_replays(
         [half.replays for half in halves],
-        list(map(Reading.replays, readings, events)),
+        found,
+        list(map(Director.shown_replays, found)),
         [half.shots[-1].end for half in halves],
     )
     scores = {
