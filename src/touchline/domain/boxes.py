@@ -129,10 +129,19 @@ def corners_of(centres: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return np.concatenate([centres - sizes / 2, centres + sizes / 2], -1)
 
 
+def shared_areas(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The area in common of every pair, from corners of shapes (n, 4) and (m, 4)."""
+    width, height = (
+        np.minimum.outer(first[:, axis + 2], second[:, axis + 2])
+        - np.maximum.outer(first[:, axis], second[:, axis])
+        for axis in (0, 1)
+    )
+    return width.clip(0) * height.clip(0)
+
+
 def overlaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Intersection over union of every pair, from corners of shapes (n, 4) and (m, 4)."""
-    low = np.maximum(first[:, None, :2], second[:, :2])
-    shared = (np.minimum(first[:, None, 2:], second[:, 2:]) - low).clip(0).prod(2)
+    """Intersection over union of every pair; see `shared_areas`."""
+    shared = shared_areas(first, second)
     own, other = ((corners[:, 2:] - corners[:, :2]).prod(1) for corners in (first, second))
     return shared / np.maximum(own[:, None] + other - shared, 1e-9)
 

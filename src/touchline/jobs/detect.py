@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from touchline.broadcast.framing import FRAMING_SIZE
 from touchline.broadcast.shots import ShotFinder
 from touchline.domain.boxes import Boxes, Kind
 from touchline.domain.errors import MediaError, TouchlineError
@@ -14,6 +15,7 @@ from touchline.domain.shot import Shot
 from touchline.domain.span import Span, clock
 from touchline.formats import coco
 from touchline.media import Video, is_image, read_image
+from touchline.media.footage import Converter
 from touchline.models import open_model
 from touchline.objects.datasets import pictures_in
 from touchline.objects.detector import BUNDLED, MIN_SCORE, TASK, Detector, DetectorSettings
@@ -104,10 +106,13 @@ def track_video(
     """Tracks, and the shots at which they start afresh, from one pass over `span`."""
     size = video.width, video.height
     tracker, shots = ObjectTracker(detector, size, rate, min_score), ShotFinder()
-    for frame in video.frames(span, None if detector.settings.whole_frames else working_size(size)):
-        tracker.add(frame)
-        shots.add(frame)
-        report("Detecting", frame.time - span.start, span.duration)
+    large = Converter(video, size if detector.settings.whole_frames else working_size(size))
+    small = Converter(video, FRAMING_SIZE)
+    for decoded in video.decode(span, quick=False):
+        shots.add(small.to_frame(decoded))
+        if tracker.wants(decoded.time):
+            tracker.add(large.to_frame(decoded))
+        report("Detecting", decoded.time - span.start, span.duration)
     for lost in video.damaged:
         log.warning("%s: damaged from %s to %s", video.path, clock(lost.start), clock(lost.end))
     found = shots.finish(span.end, span.start)

@@ -86,9 +86,12 @@ def find_in(
 
 
 def _displayed_size(path: Path) -> Size:
-    with Image.open(path) as image:
-        turned = image.getexif().get(ExifTags.Base.Orientation, 1) > 4
-        return (image.height, image.width) if turned else image.size
+    try:
+        with Image.open(path) as image:
+            turned = image.getexif().get(ExifTags.Base.Orientation, 1) > 4
+            return (image.height, image.width) if turned else image.size
+    except (OSError, Image.DecompressionBombError) as error:
+        raise DataError(f"{path}: cannot be read as a picture") from error
 
 
 def _split_named(*names: str) -> str:
@@ -147,6 +150,8 @@ def _read_yolo(places: Iterable[Path], path: Path, config: yolo.Config) -> list[
 def _listed(place: Path) -> list[Path]:
     if place.is_dir():
         return pictures_in(place)
+    if not place.exists():
+        raise DataError(f"{place}: is named in the data set's YAML file, but is not there")
     return [place.parent / line for line in yolo.read_lines(place).values()]
 
 

@@ -10,6 +10,7 @@ from touchline.domain.boxes import NONE, Boxes, Kind
 from touchline.media import resize
 from touchline.models import Model, Network, open_model
 from touchline.objects.cells import find_centres
+from touchline.objects.plausible import in_context
 from touchline.objects.scaling import Find, find_at_every_size, size_of, working_size
 from touchline.system.output import StrPath
 
@@ -49,7 +50,7 @@ def find_boxes(
         boxes = boxes.moved(np.divide(size, working))
     boxes = boxes.clipped(size)
     learnt = np.array([kind.label in labels for kind in Kind])[boxes.kind]
-    boxes = _one_ball_likely(boxes[learnt & (boxes.sizes.min(1) > 0)])
+    boxes = in_context(boxes[learnt & (boxes.sizes.min(1) > 0)], size)
     lines = np.array([settings.calibration.get(kind.label, (1.0, 0.0)) for kind in Kind])
     slope, offset = lines[boxes.kind].T
     score = 1 / (1 + np.exp(-slope * log_odds(boxes.score) - offset))
@@ -60,13 +61,6 @@ def find_boxes(
 def log_odds(scores: np.ndarray) -> np.ndarray:
     scores = scores.clip(1e-6, 1 - 1e-6)
     return np.log(scores / (1 - scores))
-
-
-def _one_ball_likely(boxes: Boxes) -> Boxes:
-    """A match has one ball, so each other candidate loses as much as it trails the best."""
-    ball = boxes.kind == Kind.BALL
-    lead = boxes.score / boxes.score[ball].max(initial=1e-6)
-    return boxes.having(score=np.where(ball, boxes.score * lead, boxes.score))
 
 
 class Detector:

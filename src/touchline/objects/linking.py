@@ -15,7 +15,7 @@ MEMORY_SECONDS = 1.2
 REACH, REACH_A_SECOND = 0.45, 2.2  # how far from where it is expected, in its own heights
 FASTEST_PAN = 14.0  # in players' heights a second
 SETTLING_SECONDS = 0.25  # of a track's velocity
-OTHER_KIT = 70.0  # the difference in colour that costs as much as the whole reach
+OTHER_KIT = 70.0  # a difference in colour, as the reach is one in place
 MOST_COST = 1.25
 
 _TRACK = np.dtype(
@@ -81,7 +81,8 @@ def _costs(tracks: np.ndarray, found: np.ndarray, time: float) -> np.ndarray:
     reach = old["height"] * (REACH + REACH_A_SECOND * np.minimum(unseen, 0.6))
     distance = np.linalg.norm(found["centre"] - old["centre"], axis=2) / reach
     growth = np.abs(np.log(found["height"] / old["height"]))
-    unlike = np.linalg.norm(found["kit"] - old["kit"], axis=2) / OTHER_KIT
+    # A player behind an opponent shows the wrong colours, so these alone never break a track.
+    unlike = np.minimum(np.linalg.norm(found["kit"] - old["kit"], axis=2) / OTHER_KIT, 0.6)
     # A lost track has a longer reach, so it pays for its age, lest it take a fresh one's box.
     return distance + 0.5 * growth + unlike + 0.3 * np.minimum(unseen, 0.6)
 

@@ -1,4 +1,4 @@
-"""Changes of colour and sharpness, pasted balls, and pictures with no football in them."""
+"""Changes of colour and sharpness, pasted balls, clutter, and pictures with no football in them."""
 
 import io
 import string
@@ -11,6 +11,7 @@ from touchline.domain.boxes import Boxes, Kind, corners_of
 
 LUMA = np.array([0.299, 0.587, 0.114])
 BALL_MARGIN = 1.3
+SPECK = 9  # pixels
 BALL_SHARE_OF_HEIGHT = 0.21  # as boxed, which includes the blur
 
 
@@ -39,11 +40,15 @@ def _other_kits(crop: Image.Image, random: Generator) -> Image.Image:
     return Image.composite(crop, shuffled, greenness)
 
 
-def degrade(crop: Image.Image, random: Generator) -> Image.Image:
-    """A small or a soft source, a panning camera, sharpening, grain and compression."""
+def degrade(crop: Image.Image, random: Generator, smallest: float = np.inf) -> Image.Image:
+    """A small or a soft source, a panning camera, sharpening, grain and compression.
+
+    Args:
+        smallest: The height of the smallest player, who must stay more than a speck.
+    """
     side, choice = crop.width, random.random()
     if choice < 0.25:
-        small = round(side / random.uniform(1.2, 3.4))
+        small = round(side / random.uniform(1.2, np.clip(smallest / SPECK, 1.2, 3.4)))
         crop = _compress(crop.resize((small, small), Image.Resampling.BILINEAR), random)
         return crop.resize((side, side), Image.Resampling.BILINEAR)
     if choice < 0.33:
@@ -100,9 +105,39 @@ def no_football(side: int, random: Generator) -> Image.Image:
     noise = random.normal(random.uniform(0, 255, 3), log_uniform(random, 2, 120), (*cells, 3))
     smoothing = Image.Resampling.BICUBIC if random.random() < 0.6 else Image.Resampling.NEAREST
     picture = Image.fromarray(noise.clip(0, 255).astype(np.uint8)).resize((side, side), smoothing)
-    draw = ImageDraw.Draw(picture)
+    _scribble(picture, random)
+    return picture
+
+
+def add_clutter(crop: Image.Image, boxes: Boxes, random: Generator) -> None:
+    """A broadcaster's graphic, or worn grass and litter, anywhere but on `boxes`."""
+    layer = Image.new("RGBA", crop.size)
+    draw = ImageDraw.Draw(layer)
+    if random.random() < 0.5:
+        badge = Image.new("RGBA", crop.size, (*_any_colour(random), 255 * int(random.integers(2))))
+        for _ in range(3):
+            _scribble(badge, random)
+        size = round(log_uniform(random, 12, 140)), round(log_uniform(random, 14, 60))
+        layer.paste(badge.resize(size), tuple(random.integers(-10, crop.width - 20, 2).tolist()))
+    else:
+        for _ in range(random.integers(2, 14)):
+            mark = corners_of(random.random(2) * crop.size, random.uniform(1, (5, 9)))
+            shade = np.array([1, 0.95, 0.7]) * random.uniform(0, 230)
+            draw.ellipse(mark.tolist(), (*shade.astype(int).tolist(), random.integers(50, 170)))
+        layer = layer.filter(ImageFilter.BoxBlur(random.uniform(0.3, 1.2)))
+    for corners in boxes.xyxy.tolist():
+        ImageDraw.Draw(layer).rectangle(corners, (0, 0, 0, 0))
+    crop.paste(layer, mask=layer)
+
+
+def _any_colour(random: Generator) -> tuple[int, ...]:
+    return tuple(random.choice([0, 255, *random.integers(256, size=2)], 3).tolist())
+
+
+def _scribble(picture: Image.Image, random: Generator) -> None:
+    draw, side = ImageDraw.Draw(picture), picture.width
     for _ in range(random.integers(6)):
-        colour = tuple(random.choice([0, 255, *random.integers(256, size=2)], 3).tolist())
+        colour = _any_colour(random)
         corners = np.sort(random.uniform(-0.2, 1.2, (2, 2)) * side, 0).ravel().tolist()
         if random.random() < 0.5:
             letters = random.choice([*string.ascii_letters, *string.digits, *" .:- "], 8)
@@ -110,4 +145,3 @@ def no_football(side: int, random: Generator) -> Image.Image:
             draw.text(corners[:2], "".join(letters), colour, font)
         else:
             (draw.rectangle, draw.ellipse, draw.line)[random.integers(3)](corners, colour)
-    return picture

@@ -6,7 +6,6 @@ It is a ResNet cut short, of plain convolutions and ReLUs only, so that it runs 
 import math
 from typing import Any
 
-import timm
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -15,7 +14,9 @@ from torch.utils.data import default_collate
 from torchvision.ops import generalized_box_iou_loss
 
 from touchline.domain.boxes import Kind, Role
+from touchline.domain.errors import ModelError
 from touchline.objects.cells import BOX_UNIT, OFFSET_UNIT
+from touchline.training.objects.backbones import create_backbone
 from touchline.training.objects.crops import Crop
 from touchline.training.objects.targets import Targets, targets_for
 
@@ -78,7 +79,9 @@ class CentreNetwork(nn.Module):
 
     def __init__(self, backbone: str, pretrained: bool = True) -> None:
         super().__init__()
-        resnet = timm.create_model(backbone, pretrained=pretrained).eval()
+        resnet = create_backbone(backbone, pretrained).eval()
+        if getattr(getattr(resnet, "conv1", None), "kernel_size", None) != (7, 7):
+            raise ModelError(f"backbone {backbone}: the small detector needs a ResNet")
         self.stem: nn.Module = _Stem(resnet)
         context = nn.Sequential(nn.MaxPool2d(2), resnet.layer3[1])
         self.stages = nn.ModuleList([resnet.layer1[0], resnet.layer2[0], resnet.layer3[0], context])

@@ -96,7 +96,10 @@ class Crops(Dataset[Crop]):
         if self.balls and Kind.BALL in picture.kinds and random.random() < 0.25:
             boxes = self._with_ball(image, boxes, random)
         if not self.fixed and random.random() < 0.85:
-            image = augment.degrade(augment.recolour(image, random), random)
+            if random.random() < 0.14:
+                augment.add_clutter(image, boxes, random)
+            smallest = boxes.only(Kind.PLAYER).sizes.max(1).min(initial=np.inf)
+            image = augment.degrade(augment.recolour(image, random), random, smallest)
         return Crop(np.array(image), *self._learnable(boxes, ignored), picture.kinds)
 
     def _aim(

@@ -7,7 +7,6 @@ only the convolutions run in half precision, which cannot hold a box's corners.
 from collections import OrderedDict
 from typing import Any
 
-import timm
 import torch
 from torch import Tensor, nn
 from torchvision.models.detection import FasterRCNN, RetinaNet
@@ -17,8 +16,8 @@ from torchvision.ops import FeaturePyramidNetwork, box_iou
 from torchvision.ops.feature_pyramid_network import LastLevelMaxPool, LastLevelP6P7
 
 from touchline.domain.boxes import Kind
-from touchline.domain.errors import ModelError
 from touchline.objects.detector import LOWEST_RAW_SCORE
+from touchline.training.objects.backbones import create_backbone
 
 Target = dict[str, Tensor]
 """`boxes` and `labels`; `ignored` and `ignored_labels`; `unlabelled`, a flag for each kind.
@@ -37,12 +36,8 @@ class Pyramid(nn.Module):
         self, name: str, pretrained: bool, levels: int, width: int, extra: nn.Module
     ) -> None:
         super().__init__()
-        try:
-            self.body = timm.create_model(
-                name, pretrained, features_only=True, out_indices=range(-levels, 0)
-            )
-        except (RuntimeError, OSError) as error:
-            raise ModelError(f"backbone {name}: {error}") from error
+        stages = tuple(range(-levels, 0))
+        self.body = create_backbone(name, pretrained, features_only=True, out_indices=stages)
         self.fpn = FeaturePyramidNetwork(self.body.feature_info.channels(), width, extra)
         self.out_channels = width
 

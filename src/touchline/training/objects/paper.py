@@ -98,7 +98,7 @@ def fit_paper(
         validate,
         preset.schedule,
         run,
-        collate=_collate,
+        collate=collate_pictures,
     )
 
 
@@ -132,7 +132,7 @@ def _tensor(pixels: np.ndarray) -> Tensor:
     return torch.tensor(pixels).permute(2, 0, 1) / 255
 
 
-def _collate(crops: list[Crop]) -> tuple[list[Tensor], list[Target]]:
+def collate_pictures(crops: list[Crop]) -> tuple[list[Tensor], list[Target]]:
     targets = [
         {
             "boxes": torch.tensor(crop.boxes.xyxy),
