@@ -162,6 +162,16 @@ def test_a_replays_contact_and_speed_come_from_its_pictures(real_data, tmp_path,
     assert view.span.holds(view.contact)
     assert view.span.duration < 1.6 * slowdown
     assert not view.confirmed
+    (given,) = align([path], contacts=[2.2 * slowdown])
+    assert (given.view.speed, given.view.replay) == (pytest.approx(view.speed, 0.1), slowdown > 1)
+    assert align([path], speeds=[1])[0].view.speed == 1
+
+
+def test_a_wide_view_is_not_taken_for_slow_motion_nor_a_fading_caption_for_an_edit(real_data):
+    live = real_data / "mvfoul-sample/action_0/clip_0.mp4"
+    for span in (Span(0, 5), Span(0.76, 4.72)):
+        (view,) = propose_contacts([View(live, 0.0, span=span, replay=True)])
+        assert (view.speed, view.span) == (1, span)
 
 
 def test_what_a_person_set_is_kept(real_data):

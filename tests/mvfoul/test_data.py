@@ -132,6 +132,12 @@ def test_an_unknown_label_names_its_action_and_the_choices(tmp_path, make_split)
         read_foul_data([split])
 
 
+def test_an_unknown_value_of_a_minor_property_is_reported_and_left_blank(tmp_path, make_split):
+    split = read_split(make_split(tmp_path / "Test", [{"Touch ball": "?", "Offence": "Offence"}]))
+    assert split.incidents[0].properties.touch_ball is None
+    assert split.problems == ["action_0: Touch ball is '?', read as blank"]
+
+
 def test_borderline_labels_are_soft_targets(tmp_path, make_split):
     labels = [TACKLE, HOLD, ("Pushing", "Offence", "4.0"), ("Pushing", "Between", "2.0")]
     incidents = read_split(make_split(tmp_path / "Test", labels, views=0)).incidents

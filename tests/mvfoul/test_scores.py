@@ -89,6 +89,13 @@ def test_absent_classes_are_named_and_left_out(tmp_path, make_split):
     assert "already exists" in refusal(*words, "--plot", tmp_path / "confusion.png")
 
 
+def test_a_misspelt_answer_is_wrong_and_pointed_out(tmp_path, make_split, caplog):
+    split = make_split(tmp_path / "Test", [TACKLE], views=0)
+    file = write_answers(tmp_path / "p.json", [("Tackling", "Offence", 3.0)])
+    assert evaluate_fouls(split, predictions=file).scores.leaderboard.value == 50
+    assert "('Offence', 3.0) for action 0 is no answer" in caplog.text
+
+
 def test_a_file_is_scored_on_the_split_that_it_names(tmp_path, make_split):
     make_split(tmp_path / "data/Test", [HOLD], views=0)
     make_split(tmp_path / "data/Valid", [TACKLE], views=0, name="valid")

@@ -13,7 +13,12 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter
 from touchline.domain.errors import DataError
 from touchline.domain.incident import ClipOrigin, Incident, Origin
 from touchline.domain.view import View
-from touchline.formats.mvfoul_labels import labels_as_spelt, read_labels, unusual_spellings
+from touchline.formats.mvfoul_labels import (
+    ignored_labels,
+    labels_as_spelt,
+    read_labels,
+    unusual_spellings,
+)
 from touchline.system.output import write_text
 from touchline.system.records import parse_json
 
@@ -199,7 +204,13 @@ def _problems(name: str, record: _Action | None, clips: dict[int, Path]) -> list
     if not clips:
         return [f"action_{name} has no clips"]
     missing = (number for number in range(len(record.clips)) if number not in clips)
-    return [f"action_{name}/clip_{number}.mp4 is missing" for number in missing]
+    return [
+        *(f"action_{name}/clip_{number}.mp4 is missing" for number in missing),
+        *(
+            f"action_{name}: {odd}, read as blank"
+            for odd in ignored_labels(record.model_extra or {})
+        ),
+    ]
 
 
 def _read_annotations(path: Path | None) -> _Annotations:
@@ -224,7 +235,7 @@ def _name_of(source: Path) -> str:
 
 def split_name(name: str) -> str | None:
     """The split that a folder's or a zip's name stands for, in any of its spellings."""
-    match = _SPLIT_NAME.fullmatch(name)
+    match = _SPLIT_NAME.fullmatch(name.strip())
     return match.lastgroup if match else None
 
 

@@ -16,6 +16,7 @@ from touchline.domain.foul import (
 from touchline.domain.incident import Incident
 
 ACTION, OFFENCE, SEVERITY = "Action class", "Offence", "Severity"
+SCORED = (ACTION, OFFENCE, SEVERITY)
 UNCLASSIFIABLE = "Dont know"
 
 _YES_NO = {"Yes": True, "No": False}
@@ -70,6 +71,12 @@ def read_labels(record: Mapping[str, object], source: str) -> FoulProperties | N
     return FoulProperties(**fields, unclassifiable=bool(texts[ACTION]) and not fields["action"])
 
 
+def ignored_labels(record: Mapping[str, object]) -> list[str]:
+    """Unknown values of the properties that no score needs. They are read as blank."""
+    texts = ((key, _text(record.get(key))) for key in PROPERTIES if key not in SCORED)
+    return [f"{key} is {text!r}" for key, text in texts if text and _value(key, text, "") is None]
+
+
 def write_labels(properties: FoulProperties) -> dict[str, str]:
     """Every key with its usual spelling. What is unknown is an empty string."""
     record = {}
@@ -101,7 +108,7 @@ def labels_as_spelt(incident: Incident) -> dict[str, str]:
 
 
 def _text(value: object) -> str:
-    return "" if value is None else str(value).strip()
+    return "" if value is None else " ".join(str(value).split())
 
 
 def _value(key: str, text: str, source: str) -> Any:
@@ -109,4 +116,6 @@ def _value(key: str, text: str, source: str) -> Any:
     for spelling, value in values.items():
         if spelling.casefold() == text.casefold():
             return value
-    raise DataError(f"{source}: {key} is {text!r}; expected one of: {', '.join(values)}")
+    if key in SCORED:
+        raise DataError(f"{source}: {key} is {text!r}; expected one of: {', '.join(values)}")
+    return None

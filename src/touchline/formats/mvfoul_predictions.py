@@ -67,6 +67,13 @@ class Prediction(BaseModel):
     def pair(self) -> Pair:
         return self.offence, self.severity
 
+    @property
+    def misspelt(self) -> str | None:
+        """An answer that is neither one of the challenge's nor blank, if there is one."""
+        if self.action not in (*ACTION_ANSWERS.values(), ""):
+            return repr(self.action)
+        return None if self.pair in (*SANCTION_ANSWERS.values(), ("", "")) else repr(self.pair)
+
 
 def _likeliest(scores: Mapping[str, float]) -> str:
     return max(scores, key=scores.__getitem__)

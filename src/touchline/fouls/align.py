@@ -13,7 +13,7 @@ from touchline.media import Video, is_image
 
 # A longer video holds more than one duel, and the pictures cannot say which is meant.
 LONGEST_SEARCH = 60.0
-REACH = 2.0
+REACH = 1.5
 
 
 class Method(StrEnum):
@@ -36,9 +36,10 @@ class Alignment:
 def propose_contacts(views: Sequence[View]) -> list[View]:
     """The same views, with better guesses in place of the contacts that are not confirmed.
 
-    A speed other than 1 was set by someone, and stays.
+    A confirmed view's speed stays, as does any other than 1, which someone has set.
     """
-    return [one.view for one in align_views(views, [view.speed != 1 for view in views])]
+    speed_given = [view.confirmed or view.speed != 1 for view in views]
+    return [one.view for one in align_views(views, speed_given)]
 
 
 def align_views(views: Sequence[View], speed_given: Sequence[bool]) -> list[Alignment]:
@@ -49,8 +50,7 @@ def align_views(views: Sequence[View], speed_given: Sequence[bool]) -> list[Alig
     replay with a span. A live view with a span keeps its event's time.
 
     Args:
-        speed_given: For each view, whether to trust its speed. Otherwise a replay whose contact
-            is proposed gets a speed from its pictures too.
+        speed_given: For each view, whether to trust its speed. Otherwise its pictures say.
     """
     if not views:
         return []
@@ -106,8 +106,10 @@ def _by_sound(view: View, first: View, sync: Sync) -> Alignment:
 
 
 def _by_sight(view: View, keep_speed: bool) -> Alignment:
-    if view.confirmed or is_image(view.source) or (view.span and not view.replay):
+    if is_image(view.source) or (view.span and not view.replay):
         return Alignment(view, Method.GIVEN)
+    if view.confirmed:
+        return Alignment(view if keep_speed else _with_speed_near_contact(view), Method.GIVEN)
     video = Video(view.source)
     span = view.span or video.span
     if span.duration > LONGEST_SEARCH:
@@ -117,17 +119,26 @@ def _by_sight(view: View, keep_speed: bool) -> Alignment:
             f"{view.source}: {clock(span.duration)} is too long to search for a contact; "
             "give its time with --contact"
         )
-    strip = Strip.read(video, span)
-    return Alignment(_from_strip(view, strip, view.replay and not keep_speed), Method.PICTURES)
+    return Alignment(_from_strip(view, Strip.read(video, span), keep_speed), Method.PICTURES)
 
 
-def _from_strip(view: View, strip: Strip, needs_speed: bool) -> View:
+def _from_strip(view: View, strip: Strip, keep_speed: bool) -> View:
     contact = find_contact(strip, view.speed)
     run = None if contact is None else strip.run_at(contact)
     if contact is None or run is None:
         return view
     view = replace(view, contact=contact, span=strip.span_of(run))
-    speed = find_speed(strip, run) if needs_speed else view.speed
-    if speed == view.speed:
-        return view
-    return _from_strip(replace(view, speed=speed), replace(strip, runs=[run]), needs_speed=False)
+    timed = view if keep_speed else _with_speed(view, strip, run)
+    # In slow motion the collision looks different, so it is sought again at the pace of the play.
+    return view if timed == view else _from_strip(timed, replace(strip, runs=[run]), True)
+
+
+def _with_speed_near_contact(view: View) -> View:
+    strip = Strip.read(Video(view.source), Span(view.contact - REACH, view.contact + REACH))
+    run = strip.run_at(view.contact)
+    return _with_speed(view, strip, run) if run else view
+
+
+def _with_speed(view: View, strip: Strip, run: range) -> View:
+    speed = find_speed(strip, run)
+    return replace(view, speed=speed, replay=view.replay or speed < 1)

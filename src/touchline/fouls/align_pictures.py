@@ -86,6 +86,8 @@ def find_contact(strip: Strip, speed: float) -> float | None:
 
 def find_speed(strip: Strip, run: range) -> float:
     """Seconds of play per second of video. It is 1 unless the pictures show slow motion."""
+    if len(run) < FEWEST_PICTURES:
+        return 1.0
     grey, repeats = _without_repeats(strip.grey[run.start : run.stop])
     slowdown = repeats * _smooth_slowdown(grey)
     return round(1 / slowdown, 2) if slowdown >= LEAST_SLOWDOWN else 1.0

@@ -23,17 +23,14 @@ def align(
     Args:
         views: Videos or stills, the live view first. MVFoul's clips are known by their names.
         contacts: Seconds into the first views, in order. The others are proposed.
-        speeds: Seconds of play per second of video for the first views, in order. The others are
-            proposed along with a contact, and are 1 where the contact is given.
+        speeds: Seconds of play per second of video for the first views, in order, likewise.
     """
     for name, values in (("contacts", contacts), ("speeds", speeds)):
         if len(values) > len(views):
             raise TouchlineError(f"there are more {name} ({len(values)}) than views ({len(views)})")
     given = enumerate(zip_longest(map(Path, views), contacts, speeds))
-    return align_views(
-        [_view(path, contact, speed, number > 0) for number, (path, contact, speed) in given],
-        speed_given=[number < len(speeds) for number in range(len(views))],
-    )
+    known = [_view(path, contact, speed, number > 0) for number, (path, contact, speed) in given]
+    return align_views([view for view, _ in known], [speed_given for _, speed_given in known])
 
 
 def sync_cameras(videos: Sequence[StrPath]) -> list[Sync]:
@@ -48,21 +45,21 @@ def sync_cameras(videos: Sequence[StrPath]) -> list[Sync]:
     return [synchronise(heard, Soundtrack.read(video)) for video in others]
 
 
-def _view(path: Path, contact: float | None, speed: float | None, replay: bool) -> View:
-    if speed is None:
-        speed = 1.0
-    if not (math.isfinite(speed) and speed > 0):
+def _view(
+    path: Path, contact: float | None, speed: float | None, replay: bool
+) -> tuple[View, bool]:
+    """The view as far as it is known, and whether its speed is."""
+    if speed is not None and not 0 < speed < math.inf:
         raise TouchlineError(f"{path}: the speed is {speed}; it must be above 0, as 0.25 is")
     if is_image(path):
-        return View(path, 0.0, confirmed=True)
+        return View(path, 0.0, confirmed=True), True
     video = Video(path)
-    known = clip_view(path) if abs(video.duration - CLIP_SECONDS) < 0.15 else None
-    if known and contact is None:
-        return replace(known, speed=speed)
-    if contact is None:
-        return View(path, video.span.middle, speed, replay=replay)
-    if not 0 <= contact <= video.duration:
-        raise TouchlineError(
-            f"{path}: the contact at {contact} s is outside its {video.duration:.2f} s"
-        )
-    return View(path, contact, speed, replay=replay, confirmed=True)
+    clip = clip_view(path) if abs(video.duration - CLIP_SECONDS) < 0.15 else None
+    view = replace(clip or View(path, video.span.middle, replay=replay), speed=speed or 1.0)
+    if contact is not None:
+        if not 0 <= contact <= video.duration:
+            raise TouchlineError(
+                f"{path}: the contact at {contact} s is outside its {video.duration:.2f} s"
+            )
+        view = replace(view, contact=contact, confirmed=True)
+    return view, bool(speed or clip)

@@ -99,6 +99,15 @@ def _evaluate_file(
     name = _choose_split(data, sources, split or (made_for if len(sources) > 1 else None))
     if made_for not in (None, name):
         log.warning("%s says that it is for the %s split; scoring it on %s", path, made_for, name)
+    if odd := [
+        f"{one.misspelt} for action {id}" for id, one in predictions.items() if one.misspelt
+    ]:
+        log.warning(
+            "%s: %s is no answer that the challenge knows (%d such); it compares letter by letter",
+            path,
+            odd[0],
+            len(odd),
+        )
     incidents = read_source(sources[name], password).incidents
     scores = _check_scored(score_fouls(incidents, predictions), data, name)
     if scores.unanswered == scores.scored:

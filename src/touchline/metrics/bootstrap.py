@@ -1,6 +1,5 @@
 """Intervals for scores on small test sets."""
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
@@ -33,11 +32,12 @@ def bootstrap(
             draw that it cannot score, and that draw is left out.
         groups: The number of items, or the group of each where items are not independent.
     """
-    members = defaultdict(list)
-    for index, group in enumerate(range(groups) if isinstance(groups, int) else groups):
-        members[group].append(index)
-    blocks = [np.array(indices) for indices in members.values()]
-    draws = np.random.default_rng(seed).integers(len(blocks), size=(rounds, len(blocks)))
-    scores = [statistic(np.concatenate([blocks[block] for block in draw])) for draw in draws]
+    numbers: dict[Hashable, int] = {}
+    names = range(groups) if isinstance(groups, int) else groups
+    group_of = np.array([numbers.setdefault(name, len(numbers)) for name in names])
+    items, count = np.arange(len(group_of)), len(numbers)
+    draws = np.random.default_rng(seed).integers(count, size=(rounds, count))
+    times_drawn = (np.bincount(draw, minlength=count) for draw in draws)
+    scores = [statistic(items.repeat(times[group_of])) for times in times_drawn]
     low, high = np.nanpercentile(scores, (2.5, 97.5))
-    return Estimate(float(statistic(np.arange(sum(map(len, blocks))))), float(low), float(high))
+    return Estimate(float(statistic(items)), float(low), float(high))
