@@ -29,8 +29,6 @@ FOLDERS = {"train": "Train", "valid": "Valid", "test": "Test", "challenge": "Cha
 ANNOTATIONS = "annotations.json"
 CLIP_RATE, CLIP_FRAMES, CONTACT_FRAME = 25, 125, 75
 CLIP_SECONDS, CONTACT = CLIP_FRAMES / CLIP_RATE, CONTACT_FRAME / CLIP_RATE
-# Not in the published files. It marks a clip that was cut around a proposed contact.
-CONFIRMED = "Contact confirmed"
 
 _SPLIT_NAME = re.compile(
     r"(?:(?P<train>train(?:ing)?)|(?P<valid>val(?:id(?:ation)?)?)|(?P<test>test)"
@@ -47,7 +45,8 @@ class _Clip(BaseModel):
     camera: str | None = Field(None, alias="Camera type")
     milliseconds: _Number = Field(None, alias="Timestamp")
     sped_up: _Number = Field(None, alias="Replay speed")
-    confirmed: bool = Field(True, alias=CONFIRMED)
+    # Not in the published files. It marks a clip that was cut around a proposed contact.
+    confirmed: bool = Field(True, alias="Contact confirmed")
 
     def origin(self) -> ClipOrigin:
         return ClipOrigin(self.camera or "", (self.milliseconds or 0) / 1000, self.sped_up or 1.0)
@@ -169,7 +168,7 @@ def _record(incident: Incident, split: str) -> dict[str, Any]:
             "Camera type": clip.camera,
             "Timestamp": round(clip.time * 1000),
             "Replay speed": clip.sped_up,
-            **({} if view.confirmed else {CONFIRMED: False}),
+            **({} if view.confirmed else {"Contact confirmed": False}),
         }
         for number, (view, clip) in enumerate(zip(incident.views, cut_from, strict=True))
     ]

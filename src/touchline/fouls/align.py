@@ -73,7 +73,7 @@ def _hear(first: View, others: Sequence[View]) -> list[Sync | None]:
     if reference is None:
         return [None] * len(others)
     heard = Soundtrack.read(reference)
-    return [video and synchronise(heard, Soundtrack.read(video)) for video in videos]
+    return [synchronise(heard, Soundtrack.read(video)) if video else None for video in videos]
 
 
 def bound_by_cuts(view: View, reach: float = REACH) -> View:
