@@ -15,7 +15,6 @@ from touchline.domain.shot import Shot
 from touchline.domain.span import Span, clock
 from touchline.formats import coco
 from touchline.media import Video, is_image, read_image
-from touchline.media.footage import Converter
 from touchline.models import open_model
 from touchline.objects.datasets import pictures_in
 from touchline.objects.detector import BUNDLED, MIN_SCORE, TASK, Detector, DetectorSettings
@@ -106,13 +105,9 @@ def track_video(
     """Tracks, and the shots at which they start afresh, from one pass over `span`."""
     size = video.width, video.height
     tracker, shots = ObjectTracker(detector, size, rate, min_score), ShotFinder()
-    large = Converter(video, size if detector.settings.whole_frames else working_size(size))
-    small = Converter(video, FRAMING_SIZE)
-    for decoded in video.decode(span, quick=False):
-        shots.add(small.to_frame(decoded))
-        if tracker.wants(decoded.time):
-            tracker.add(large.to_frame(decoded))
-        report("Detecting", decoded.time - span.start, span.duration)
+    seen = size if detector.settings.whole_frames else working_size(size)
+    for time in video.feed([(shots, FRAMING_SIZE), (tracker, seen)], span):
+        report("Detecting", time - span.start, span.duration)
     for lost in video.damaged:
         log.warning("%s: damaged from %s to %s", video.path, clock(lost.start), clock(lost.end))
     found = shots.finish(span.end, span.start)

@@ -18,7 +18,7 @@ TASK = BUNDLED = "objects"
 NETWORK_FILE = "network.onnx"
 MIN_SCORE = 0.25
 SURE = 0.5
-LOWEST_RAW_SCORE = 0.04
+LOWEST_RAW_SCORE = 0.07
 Design = Literal["centres", "retinanet", "faster-rcnn"]
 
 

@@ -9,6 +9,8 @@ from touchline.objects.tracks import rows_by
 
 SAME_KIT = 13.0  # kits that differ by less are one team's
 STRAY = 30.0  # one that differs by more has no more pull on a team's colour
+LEAST_SPREAD = 6.0
+ODD = 3.7  # in single frames, 99% of outfield players are under 2.8, and most others over 3.5
 MOST_CLUSTERED = 200
 
 
@@ -19,25 +21,20 @@ def with_teams(players: Boxes, kits: np.ndarray) -> tuple[Boxes, np.ndarray]:
     """
     if not len(players):
         return players, np.zeros((0, 3), np.uint8)
-    alone = -1 - np.arange(len(players))
-    _, person = np.unique(
-        np.where(players.track == NONE, alone, players.track), return_inverse=True
-    )
+    owner = np.where(players.track == NONE, -1 - np.arange(len(players)), players.track)
+    _, person, seen = np.unique(owner, return_inverse=True, return_counts=True)
     worn = np.array([np.median(kits[rows].astype(float), 0) for rows in rows_by(person)])
-    votes = np.stack([np.bincount(person, players.role == role) for role in Role], 1)
-    votes /= np.bincount(person)[:, None]
+    votes = np.stack([np.bincount(person, players.role == role) / seen for role in Role], 1)
     evidence = np.sqrt(np.bincount(person, np.where(players.score >= SURE, players.score, 1e-4)))
     teams = _team_kits(worn, evidence * (1 - 0.8 * votes[:, 1:].sum(1)))
 
-    distances = np.linalg.norm(worn[:, None] - teams, axis=2)
-    apart = max(np.linalg.norm(teams[0] - teams[-1]), STRAY)
-    role = _roles(votes, distances.min(1) / apart)
-    team = np.where(role > Role.OUTFIELD, NONE, distances.argmin(1))
+    outermost = np.bincount(person, _is_outermost(players)) / seen
+    role = _roles(votes, _oddness(worn, teams, evidence), outermost)
+    nearest = np.linalg.norm(worn[:, None] - teams, axis=2).argmin(1)
+    team = np.where(role == Role.OUTFIELD, nearest, NONE)
     players = players.having(role=role[person], team=team[person])
-    keepers = role == Role.GOALKEEPER
-    if len(teams) == 2:
-        lean = np.bincount(person, _defending_lean(players))
-        team = np.where(keepers & (lean != 0), lean > 0, team)
+    lean = np.bincount(person, _defending_lean(players))
+    team = np.where(lean != 0, lean > 0, team)
     return players.having(team=team[person]), shirt_rgb(teams)
 
 
@@ -59,15 +56,31 @@ def _team_kits(worn: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return kits[np.argsort(-kits[:, 0])]
 
 
-def _roles(votes: np.ndarray, oddness: np.ndarray) -> np.ndarray:
-    """The detector's votes, weighed with how far a kit is from both teams', in team distances.
+def _oddness(worn: np.ndarray, teams: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """How far each kit is from the teams', where 1 is usual.
 
-    The detector has seen few kits, so it alone would make referees of a team in black.
+    Two opponents in one box show a blend of both kits, so a blend is not odd.
     """
-    other = votes[:, 1:].sum(1)
-    special = (other > 0.05) & (0.45 * other + oddness > 0.62)
-    role = np.where(special, 1 + votes[:, 1:].argmax(1), Role.OUTFIELD)
-    return np.where(votes.any(1), role, NONE)
+    blends = np.linspace(teams[0], teams[-1], 7)
+    distances = np.linalg.norm(worn[:, None] - blends, axis=2).min(1)
+    usual = np.quantile(distances, 0.5, weights=weights, method="inverted_cdf")
+    return distances / max(usual, LEAST_SPREAD)
+
+
+def _is_outermost(players: Boxes) -> np.ndarray:
+    outermost, across = np.zeros(len(players), bool), players.centres[:, 0]
+    sure = np.flatnonzero(players.score >= SURE)
+    for rows in (sure[each] for each in rows_by(players.frame[sure])):
+        outermost[rows[[across[rows].argmin(), across[rows].argmax()]]] = True
+    return outermost
+
+
+def _roles(votes: np.ndarray, oddness: np.ndarray, outermost: np.ndarray) -> np.ndarray:
+    """The detector has seen few kits, so its votes are weighed with a person's kit and place."""
+    _, keeper, referee = votes.T
+    special = oddness + 1.5 * (keeper + referee) > ODD
+    role = np.where(keeper + 0.5 * outermost > referee + 0.25, Role.GOALKEEPER, Role.REFEREE)
+    return np.where(special, role, Role.OUTFIELD)
 
 
 def _defending_lean(players: Boxes) -> np.ndarray:

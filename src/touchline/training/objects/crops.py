@@ -16,6 +16,7 @@ from touchline.objects.datasets import read_at_size
 from touchline.objects.scaling import SIZES, scaled, working_scale
 from touchline.training.objects import augment
 from touchline.training.objects.augment import log_uniform
+from touchline.training.objects.goals import draw_goal
 
 AIMS = {Kind.PLAYER: 0.47, Kind.BALL: 0.16, Kind.GOAL: 0.08, None: 0.29}
 """The share of crops aimed at each kind, and at no object."""
@@ -59,11 +60,12 @@ class Crops(Dataset[Crop]):
         self.side, self.count, self.fixed = side, count, fixed
         odds = {aim: self._odds(aim) for aim in AIMS}
         self.odds = {aim: each / each.sum() for aim, each in odds.items() if each.any()}
+        self.draws_goals = Kind.GOAL in self.odds and not fixed
         self.balls = [] if fixed else self._cut_out_balls()
 
     def _odds(self, aim: Kind | None) -> np.ndarray:
         """Busy pictures are drawn more often. Every kind's data set gives its share of ground."""
-        busy = np.array([max(1, len(picture.boxes)) ** 0.75 for picture in self.pictures])
+        busy = np.array([max(1, len(picture.boxes)) ** 0.68 for picture in self.pictures])
         if aim is not None:
             return busy * [aim in picture.boxes.kind for picture in self.pictures]
         labelled = np.array([[kind in each.kinds for kind in Kind] for each in self.pictures])
@@ -95,6 +97,10 @@ class Crops(Dataset[Crop]):
         image, boxes, ignored = self._cut(picture, centre, zoom * stretch, random)
         if self.balls and Kind.BALL in picture.kinds and random.random() < 0.25:
             boxes = self._with_ball(image, boxes, random)
+        goalless = Kind.GOAL in picture.kinds and Kind.GOAL not in ignored.kind
+        goalless &= not boxes.only(Kind.GOAL).clipped(image.size).areas.any()
+        if self.draws_goals and aim is None and goalless and random.random() < 0.4:
+            boxes = Boxes.join([boxes, draw_goal(image, random)])
         if not self.fixed and random.random() < 0.85:
             if random.random() < 0.14:
                 augment.add_clutter(image, boxes, random)

@@ -70,7 +70,8 @@ def build_paper(settings: DetectorSettings, pretrained: bool) -> nn.Module:
     """On crops it has a narrow pyramid, and anchors that fit a wide view's players."""
     design = Retina if settings.design == "retinanet" else Faster
     width, anchor = (256, 32) if settings.whole_frames else (64, 14)
-    return design(settings.backbone, pretrained, width, anchor)
+    network = design(settings.backbone, pretrained, width, anchor)
+    return network.to(memory_format=torch.channels_last)
 
 
 def fit_paper(
