@@ -1,6 +1,6 @@
 """The re-edited videos that benchmarks share. Each is built once, into TOUCHLINE_BENCH_CACHE.
 
-A half takes about six minutes to build.
+A half takes a few minutes to build.
 """
 
 import json
@@ -52,5 +52,5 @@ _VALID, _TEST = _fully_labelled("valid"), _fully_labelled("test")
 DEVELOPMENT = [
     Reedit(f"dev{i}", _VALID[5 * i], i, 1, ("--minutes", "8", "--start", "600")) for i in (1, 2, 3)
 ]
-TEST = [Reedit(f"test{i}", _TEST[7 * i], 100 + i, 1 + i % 2) for i in range(6)]
+TEST = [Reedit(f"test{i}", _TEST[7 * i], 100 + i, 1 + i % 2, ("--draft",)) for i in range(6)]
 SPEED = Reedit("speed720", _VALID[0], 5, 1, ("--minutes", "10", "--height", "720"))

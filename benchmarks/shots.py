@@ -21,11 +21,9 @@ from touchline.models import open_model
 
 TOLERANCE = 0.5
 REAL_EDITS = Path(__file__).parents[1] / "labels/real-edits.csv"
-# Clips of one shot. The two goal clips and the portrait one are between the two views.
-ONE_VIEW = {
-    "wide": ["clips/wide/*.mp4", "mvfoul-sample/*/clip_0.mp4", "clips/other/fixed-camera.mp4"],
-    "close": ["clips/close/*.mp4", "mvfoul-sample/*/clip_[1-9].mp4", "clips/other/college*.mp4"],
-}
+# Model-labelled: the real clips that are close throughout, and the one clip that has both views.
+CLOSE = ("close/*.mp4", "action_*/clip_[1-9].mp4", "amateur-foul.mp4")
+WIDE_PART = {"college-with-cuts.mp4": Span(2.25, 7.7)}
 
 
 def match(true, found):
@@ -92,10 +90,12 @@ def real(model, with_peer):
     if with_peer:
         print(f"  PySceneDetect: {peer}")
     seconds = Counter()
-    for view, patterns in ONE_VIEW.items():
-        for path in (path for pattern in patterns for path in DATA.glob(pattern)):
-            for shot in find_shots(Video(path), model=model):
-                seconds[shot.view == view] += shot.duration
+    for path in [*DATA.glob("clips/*/*.mp4"), *DATA.glob("mvfoul-sample/*/*.mp4")]:
+        video = Video(path)
+        wide = WIDE_PART.get(path.name, Span(0, 0) if any(map(path.match, CLOSE)) else video.span)
+        for shot in find_shots(video, model=model):
+            seconds[shot.view == "wide"] += shot.overlap(wide)
+            seconds[shot.view == "close"] += shot.duration - shot.overlap(wide)
     share = seconds[True] / seconds.total()
     print(f"  Wide or close: {share:.1%} of {seconds.total():.0f} s (target 97%)")
 

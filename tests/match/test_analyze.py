@@ -25,7 +25,7 @@ def exported(demo):
 
 def test_the_demo_finds_the_shots_that_it_staged(exported):
     staged = GeneratedMatch().shots
-    assert exported["duration"] == 180
+    assert exported["duration"] == 150
     assert [shot["end"] for shot in exported["shots"]] == pytest.approx(
         [shot.end for shot in staged], abs=0.5
     )
@@ -67,13 +67,13 @@ def test_all_labels_are_stored_and_csv_agrees(demo, exported):
 
 def test_two_files_are_one_recording(demo, exported, tmp_path):
     match, parts = Video(demo / "match.mp4"), [tmp_path / "b.mp4", tmp_path / "a.mp4"]
-    for part, span in zip(parts, [Span(0, 50), Span(50, 125)], strict=True):
+    for part, span in zip(parts, [Span(0, 50), Span(50, 135)], strict=True):
         with VideoWriter(part, (320, 180), match.rate) as writer:
             writer.add_clip(match, span)
     with api.analyze(parts, tmp_path / "p") as project:
         ends = [shot.end for shot in project.analysis().shots]
         goals = [event.time for event in project.events if event.label == "goal"]
-    assert ends == pytest.approx([*(s["end"] for s in exported["shots"][:-1]), 125], abs=0.3)
+    assert ends == pytest.approx([*(s["end"] for s in exported["shots"][:-1]), 135], abs=0.3)
     assert goals == pytest.approx([GeneratedMatch().events[1].time], abs=5)
 
 

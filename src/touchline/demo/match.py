@@ -25,7 +25,10 @@ CUTAWAYS = {
         *((5, False, CUT), (4, False, CUT), (3, False, CUT), (6, False, LOGO)),
         *((9, True, DISSOLVE), (8, True, DISSOLVE), (8, True, LOGO), (5, False, CUT)),
     ],
-    "foul": [(4, False, LOGO), (6, True, DISSOLVE), (5, True, LOGO), (3, False, CUT)],
+    "foul": [
+        *((7, False, CUT), (5, False, LOGO)),
+        *((6, True, DISSOLVE), (5, True, LOGO), (6, False, CUT)),
+    ],
     "shot-off-target": [(4, False, LOGO), (7, True, LOGO), (3, False, CUT)],
     "corner": [],
 }
@@ -53,7 +56,7 @@ class GeneratedMatch:
 
     def __init__(
         self,
-        seconds: float = 180,
+        seconds: float = 150,
         seed: int = 0,
         *,
         edited: bool = True,

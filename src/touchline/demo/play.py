@@ -10,7 +10,7 @@ from touchline.domain.event import Event
 HALF_LENGTH, HALF_WIDTH = 52.5, 34.0
 REFEREE, KEEPERS, FOULED, FOULER = 22, (0, 11), 9, 14
 # The seconds from each kind of event to the restart.
-STOPPAGES = {"goal": 56.0, "foul": 26.0, "shot-off-target": 20.0, "corner": 6.0}
+STOPPAGES = {"goal": 56.0, "foul": 36.0, "shot-off-target": 20.0, "corner": 6.0}
 
 _TEAM = [(-49, 0)] + [(x, y) for x in (-28, -10) for y in (-22, -8, 8, 22)] + [(6, -7), (6, 7)]
 _FORMATION = np.array([*_TEAM, *((-x, y + 2) for x, y in _TEAM), (-3, 11)], float)

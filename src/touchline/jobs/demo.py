@@ -22,7 +22,7 @@ class Demo:
 
 
 def run_demo(out: StrPath = "touchline-demo") -> Demo:
-    """Generate three minutes of a broadcast in a new folder, analyse them, and cut a reel."""
+    """Generate a short broadcast in a new folder, analyse it, and cut a reel."""
     out, match = Path(out), GeneratedMatch()
     names = "match.mp4", "match.touchline", "reel.mp4"
     if out.exists() and not (out.is_dir() and not any(out.iterdir())):

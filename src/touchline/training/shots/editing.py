@@ -26,6 +26,8 @@ def edit(wide: list[Tensor], close: list[Tensor], length: int) -> tuple[Tensor, 
 
 def _sequence(wide: list[Tensor], close: list[Tensor], length: int) -> tuple[Tensor, Tensor]:
     pace = log_uniform(0.6, 5)
+    if chance(0.35):  # several cameras on one scene: the same kits and grass in other places
+        wide, close = [pick(wide)], [pick(close)]
     alone = 40  # the frames of the last shot that are in no transition
     clip, classes = _shot(wide, close, alone, pace), torch.zeros(alone, dtype=torch.long)
     while len(clip) < length:

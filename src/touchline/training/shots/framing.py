@@ -116,6 +116,8 @@ def _degrade(crop: Tensor) -> Tensor:
         crop = _resized(_resized(crop, round(HEIGHT * kept), round(WIDTH * across)), HEIGHT, WIDTH)
     matrix, offset = colour_grade(1.0)
     pixels = crop.permute(1, 2, 0).float() @ matrix + 255 * offset
+    if chance(0.25):
+        pixels = pixels * _shade()
     if chance(0.4):  # a score or a caption
         top, left = pick([2, 4, HEIGHT - 12]), int(uniform(0, WIDTH - 30))
         patch = pixels[top : top + int(uniform(3, 9)), left : left + int(uniform(15, 60))]
@@ -125,6 +127,13 @@ def _degrade(crop: Tensor) -> Tensor:
         pixels[:, :bar] = pixels[:, -bar:] = 0
     pixels = pixels.clamp(0, 255).byte()
     return pixels.flip(1) if chance(0.5) else pixels
+
+
+def _shade() -> Tensor:
+    """A stand's shadow across a sunlit picture."""
+    rows, columns = torch.arange(HEIGHT)[:, None], torch.arange(WIDTH) - WIDTH / 2
+    beyond = (rows - uniform(0.2, 0.8) * HEIGHT + uniform(-1, 1) ** 3 * columns) * pick([-1, 1])
+    return torch.where(beyond > 0, uniform(1, 1.5), uniform(0.35, 0.7))[..., None]
 
 
 def framing_loss(network: nn.Module, batch: tuple[Tensor, Tensor]) -> Tensor:
