@@ -54,7 +54,7 @@ def fit(
     network: nn.Module,
     examples: Dataset,
     loss: Loss,
-    validate: Validate,
+    validate: Validate | None,
     schedule: Schedule,
     run: Run,
     *,
@@ -70,6 +70,7 @@ def fit(
     Args:
         loss: Takes the network and a batch that is already on the device.
         validate: Scores the network in eval mode; higher is better. See `device_of`.
+            None keeps the last epoch.
         stage: Tells apart the networks that one run trains.
     """
     if schedule.epochs < 1:
@@ -96,7 +97,8 @@ def fit(
         result = trainer.close_epoch(mean_loss, validate)
         if trainer.accelerator.is_main_process:
             run.save_checkpoint(stage, recipe, trainer.state(), trainer.history)
-            log.info("%s, epoch %d: loss %.4f, validation %.4f", stage, epoch + 1, *result)
+            scored = f", validation {result.score:.4f}" if validate else ""
+            log.info("%s, epoch %d: loss %.4f%s", stage, epoch + 1, result.loss, scored)
     network.load_state_dict(trainer.best)
     network.cpu().eval()
     return trainer.history
@@ -153,12 +155,13 @@ class _Trainer:
         if self.average:
             self.average.update_parameters(self.network)
 
-    def close_epoch(self, mean_loss: float, validate: Validate) -> Epoch:
+    def close_epoch(self, mean_loss: float, validate: Validate | None) -> Epoch:
         kept = self.average.module if self.average else self.network
         with torch.no_grad():
-            score = float(validate(kept.eval())) if self.accelerator.is_main_process else 0.0
+            main = self.accelerator.is_main_process
+            score = float(validate(kept.eval())) if validate and main else math.nan
         (score,) = broadcast_object_list([score])
-        if all(score >= earlier.score for earlier in self.history):
+        if not validate or all(score >= earlier.score for earlier in self.history):
             self.best = copy.deepcopy(kept.state_dict())
         self.history.append(Epoch(mean_loss, score))
         return self.history[-1]
