@@ -97,7 +97,9 @@ def test_the_papers_recipe_fine_tunes_and_exports_the_encoder(data, tmp_path, ca
     assert losses(caplog)[-1] < losses(caplog)[0]
     valid = read_split(data / "Valid").incidents
     exported, *_ = balanced_accuracies(touchline.load_judge(model.folder), valid)
-    assert exported == pytest.approx(np.mean(list(model.card.scores.values())))
+    assert exported == pytest.approx(
+        np.mean([v for k, v in model.card.scores.items() if "validation" in k])
+    )
 
 
 @pytest.mark.parametrize("name", ["dinov2", "xclip", "r2plus1d", "mvit"])

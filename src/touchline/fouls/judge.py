@@ -38,12 +38,12 @@ class Reading:
     """Calibrated probabilities by task, before any abstention, and two numbers for each view.
 
     Attributes:
-        likeness: How like the training views it is, from -1 to 1.
+        strangeness: How far its features lie from the training views', in standard deviations.
     """
 
     probabilities: Probabilities
     weights: list[float]
-    likeness: list[float]
+    strangeness: list[float]
 
 
 class Judge:
@@ -70,7 +70,7 @@ class Judge:
         """What the network makes of these views together, however unfit they are."""
         features = stack_views([one.features for one in seen])[None]
         replay = np.array([[one.view.replay for one in seen]], np.float32)
-        weights, likeness, *logits = self._heads(features, replay, np.ones_like(replay))
+        weights, strangeness, *logits = self._heads(features, replay, np.ones_like(replay))
         heads = self.settings.heads
         if [len(head.labels) for head in heads.values()] != [row.shape[1] for row in logits]:
             raise ModelError(f"{self.model.folder}: its card's classes are not its network's")
@@ -78,7 +78,7 @@ class Judge:
             name: dict(zip(head.labels, softmax(row[0] / head.temperature).tolist(), strict=True))
             for (name, head), row in zip(heads.items(), logits, strict=True)
         }
-        return Reading(probabilities, weights[0].tolist(), likeness[0].tolist())
+        return Reading(probabilities, weights[0].tolist(), strangeness[0].tolist())
 
     def verdict(self, views: Sequence[View]) -> Verdict:
         """Judge one incident from the views that the model can read, and say where it cannot."""
@@ -108,7 +108,8 @@ class Judge:
         if self._framing and self._framing(list(pictures[::2])).mean() > 0.5:
             return WIDE
         seen = Seen(view, self._encoder(pictures))
-        return seen if self.read([seen]).likeness[0] >= self.settings.least_likeness else STRANGE
+        limit = self.settings.most_strangeness
+        return STRANGE if limit and self.read([seen]).strangeness[0] > limit else seen
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:

@@ -67,7 +67,7 @@ class FoulSettings(BaseModel):
     """The heads are in the order of the network's outputs.
 
     Attributes:
-        least_likeness: A view that is less like the training views than this is left out.
+        most_strangeness: A view that is further than this from the training views is left out.
         close_only: The model learnt from close-ups, so wide views are left out.
         caveats: What a reader of any verdict of this model should know.
     """
@@ -75,6 +75,6 @@ class FoulSettings(BaseModel):
     sampling: Sampling
     encoder: EncoderSettings
     heads: dict[str, Head]
-    least_likeness: float = -1.0
+    most_strangeness: float | None = None
     close_only: bool = False
     caveats: tuple[str, ...] = ()

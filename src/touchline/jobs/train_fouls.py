@@ -92,7 +92,8 @@ def train_fouls(
     recipe = replace(recipe, shape=shape, schedule=_changed(recipe.schedule, **pace))
     _check(recipe)
     identity = f"fouls, {recipe}, {hashlib.sha256(repr(splits).encode()).hexdigest()}"
-    run = Run(Path(out), identity, seed, device, workers, overwrite)
+    # The detector's session cannot be handed to another process.
+    run = Run(Path(out), identity, seed, device, 0 if follow else workers, overwrite)
     check_output(run.out, overwrite=overwrite, inputs=paths)
     return train(found, recipe, follower() if follow else None, run)
 

@@ -89,7 +89,7 @@ def ball_encoder(recipe: Recipe, incidents: Sequence[Incident], run: Run) -> Bal
         encoder.finder,
         TensorDataset(torch.stack(patches), torch.stack(targets)),
         _finder_loss,
-        lambda finder: 0.0,
+        None,
         FINDER_SCHEDULE,
         run,
         stage="ball",

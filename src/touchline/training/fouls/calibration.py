@@ -1,66 +1,71 @@
 """Scores and calibrates a network by its answers on incidents that it did not learn from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from touchline.fouls.judge import softmax
 from touchline.fouls.settings import Head
+from touchline.metrics.bootstrap import Estimate, bootstrap
 from touchline.metrics.fouls import balanced_accuracy
 from touchline.training.fouls.examples import Classes, Example, target_rows
 
 TEMPERATURES = np.geomspace(100, 0.25, 121)
 # A top probability must be this far along the way from chance to certainty to be an answer.
 LEAST_LEAD = 0.1
-# A class is told apart if this share of its examples is found, and of its finds is right.
-LEAST_RECALL = 0.5
-FEWEST_VIEWS_FOR_LIKENESS = 100
+# A class is told apart if this share of its examples is found, and of its finds would be right
+# among classes of one size.
+LEAST_RECALL = 0.6
+FEWEST_VIEWS_FOR_STRANGENESS = 100
 
 
 @dataclass(frozen=True)
 class Unseen:
-    """Each task's logits for `examples`, and the likeness of each of their views."""
+    """Each task's logits for `examples`, and the strangeness of each of their views."""
 
     classes: Classes
     examples: list[Example]
     logits: dict[str, np.ndarray]
-    likeness: np.ndarray
+    strangeness: np.ndarray
 
     @classmethod
     def join(cls, parts: Sequence["Unseen"]) -> "Unseen":
         classes = parts[0].classes
         logits = {task: np.concatenate([part.logits[task] for part in parts]) for task in classes}
         examples = [one for part in parts for one in part.examples]
-        return cls(classes, examples, logits, np.concatenate([part.likeness for part in parts]))
+        return cls(classes, examples, logits, np.concatenate([part.strangeness for part in parts]))
 
-    def answers(self, task: str) -> tuple[np.ndarray, np.ndarray]:
-        """The true and the predicted class of the examples whose label leaves no doubt."""
-        targets = target_rows(self.examples, task, self.classes[task])
-        certain = targets.max(1) == 1
-        return targets[certain].argmax(1), self.logits[task][certain].argmax(1)
-
-    def scores(self) -> dict[str, float]:
-        """Balanced accuracy, for each task that has a label here."""
-        answers = {task: self.answers(task) for task in self.classes}
-        return {task: balanced_accuracy(*pair) for task, pair in answers.items() if len(pair[0])}
+    def _answers(self) -> Iterator[tuple[str, np.ndarray, np.ndarray, list[str]]]:
+        """Each task's true and predicted classes and groups, where the label leaves no doubt."""
+        for task, labels in self.classes.items():
+            targets = target_rows(self.examples, task, labels)
+            if len(rows := np.flatnonzero(targets.max(1) == 1)):
+                groups = [self.examples[row].group for row in rows]
+                yield task, targets[rows].argmax(1), self.logits[task][rows].argmax(1), groups
 
     def mean_score(self) -> float:
-        return float(np.mean([*self.scores().values()] or 0))
+        """The mean balanced accuracy of the tasks that have a label here."""
+        scores = [balanced_accuracy(truth, guess) for _, truth, guess, _ in self._answers()]
+        return float(np.mean(scores or 0))
+
+    def scores(self) -> dict[str, Estimate]:
+        return {answers[0]: _estimate(*answers[1:]) for answers in self._answers()}
 
     def told_apart(self, task: str) -> list[str]:
-        """Drop the class that is found worst, until those that are left are all found well."""
+        """Drop the rarest of the classes that are found badly, until none is left."""
         labels = self.classes[task]
         targets = target_rows(self.examples, task, labels)
         kept = list(range(len(labels)))
         while len(kept) > 1:
             truth = targets[:, kept]
             guesses = np.eye(len(kept))[self.logits[task][:, kept].argmax(1)]
-            confusion = truth.T @ guesses
-            found = confusion.diagonal() / np.maximum(confusion.sum(0), confusion.sum(1)).clip(1)
-            if found.min() >= LEAST_RECALL:
+            counts = truth.sum(0).clip(1)
+            confusion = truth.T @ guesses / counts[:, None]
+            badly = confusion.diagonal() < LEAST_RECALL * confusion.sum(0).clip(1)
+            if not badly.any():
                 return [labels[index] for index in kept]
-            del kept[found.argmin()]
+            del kept[np.where(badly, counts, np.inf).argmin()]
         return []
 
     def head(self, task: str, balance: bool) -> Head:
@@ -80,12 +85,16 @@ class Unseen:
         least = 1 / len(labels) + LEAST_LEAD * (1 - 1 / len(labels))
         return Head(labels=tuple(labels), temperature=TEMPERATURES[np.argmin(losses)], least=least)
 
-    def least_likeness(self) -> float:
-        """A little below nearly every unseen view. A few views cannot show where that is."""
-        if len(self.likeness) < FEWEST_VIEWS_FOR_LIKENESS:
-            return -1.0
-        low, middle = np.percentile(self.likeness, [1, 50])
-        return float(low - 0.25 * (middle - low))
+    def most_strangeness(self) -> float | None:
+        """A little above nearly every unseen view. A few views cannot show where that is."""
+        if len(self.strangeness) < FEWEST_VIEWS_FOR_STRANGENESS:
+            return None
+        middle, high = np.percentile(self.strangeness, [50, 99])
+        return float(high + 0.1 * (high - middle))
+
+
+def _estimate(truth: np.ndarray, guess: np.ndarray, groups: list[str]) -> Estimate:
+    return bootstrap(lambda rows: balanced_accuracy(truth[rows], guess[rows]), groups)
 
 
 def class_weights(targets: np.ndarray) -> np.ndarray:

@@ -39,22 +39,21 @@ class Example:
     views: tuple[View, ...]
     targets: dict[str, dict[str, float]]
     group: str
-    weight: float = 1.0
 
 
 def make_examples(incidents: Sequence[Incident], tasks: Sequence[str], soft: bool) -> list[Example]:
     """Leaves out the incidents that have a label for none of `tasks`.
 
-    The stills of a group are nearly one picture, so each counts for less the more there are.
+    An incident's group is its match. Videos that are all of one match are a group each.
     """
-    groups = [one.origin.match if one.origin else "" for one in incidents]
-    sizes = Counter(groups)
+    matches = [one.origin.match if one.origin else "" for one in incidents]
+    grouped = len(set(matches)) > 1 or any(is_image(one.views[0].source) for one in incidents)
     examples = []
-    for number, (incident, group) in enumerate(zip(incidents, groups, strict=True)):
+    for number, incident in enumerate(incidents):
         known = _targets(incident.properties, soft) if incident.properties else {}
         if targets := {task: known[task] for task in tasks if known.get(task)}:
-            weight = sizes[group] ** -0.5 if group and is_image(incident.views[0].source) else 1.0
-            examples.append(Example(incident.views, targets, group or str(number), weight))
+            group = grouped and matches[number]
+            examples.append(Example(incident.views, targets, group or str(number)))
     return examples
 
 
@@ -83,17 +82,22 @@ def _properties(foul: FoulProperties) -> dict[str, dict[str, float]]:
     return {name: {words.get(v, v): 1.0} for name, v in values.items() if v is not None}
 
 
-def find_classes(examples: Sequence[Example], tasks: Sequence[str]) -> Classes:
-    """The classes that occur, for each task that has at least two."""
+def find_classes(
+    examples: Sequence[Example], tasks: Sequence[str], fewest_groups: int = 1
+) -> Classes:
+    """The classes that occur in enough groups, for each task that has at least two."""
     order = {str(label): place for place, label in enumerate([*Action, *Sanction])}
     classes = {}
     for task in tasks:
-        shares = (one.targets.get(task, {}).items() for one in examples)
-        found = {str(label) for items in shares for label, share in items if share > 0}
+        seen = {
+            (e.group, str(c)) for e in examples for c, p in e.targets.get(task, {}).items() if p
+        }
+        groups = Counter(label for _, label in seen)
+        found = [label for label in groups if groups[label] >= fewest_groups]
         if len(found) > 1:
             classes[task] = sorted(found, key=lambda label: (order.get(label, len(order)), label))
         else:
-            log.warning("Not learning %s: the labels hold fewer than two of its classes", task)
+            log.warning("Not learning %s: it needs more examples of at least two classes", task)
     if not classes:
         raise DataError(f"nothing to learn: the labels hold no two classes of {' or '.join(tasks)}")
     return classes
@@ -110,7 +114,7 @@ def folds(examples: Sequence[Example], seed: int) -> Iterator[tuple[list[Example
     sizes = Counter(one.group for one in examples)
     if len(sizes) < 2:
         raise DataError(
-            "all the labelled incidents are of one match or group, so none can be kept unseen "
+            "all the labelled incidents are of one group, so none can be kept unseen "
             "to calibrate on; add another, or a validation split"
         )
     shuffled = np.random.default_rng(seed).permutation(sorted(sizes)).tolist()

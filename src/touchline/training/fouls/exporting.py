@@ -1,6 +1,8 @@
 """Exports encoders, and remembers the frozen ones, which many runs share."""
 
+import copy
 import hashlib
+import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
@@ -35,6 +37,12 @@ def export_encoder(backbone: Backbone, path: Path) -> None:
     except torch.onnx.OnnxExporterError as error:
         cause = str(error.__cause__ or error).partition("\n")[0]
         raise ModelError(f"this encoder cannot be exported to ONNX: {cause}") from error
+
+
+def check_export(backbone: Backbone) -> None:
+    """Export a copy, so that hours of fine-tuning do not end in a network that cannot be saved."""
+    with tempfile.TemporaryDirectory() as folder:
+        export_encoder(copy.deepcopy(backbone), Path(folder, "trial.onnx"))
 
 
 def frozen_graph(backbone: Backbone) -> Path:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from touchline.training.export import export_network
 from touchline.training.fouls.recipe import Shape
@@ -18,7 +17,7 @@ ABSENT = -1e4
 class Heads(nn.Module):
     """Takes features (batch, views, steps, width), and `replay` and `present` (batch, views).
 
-    Gives each view's weight and its likeness to the training views, then each task's logits.
+    Gives each view's weight and its strangeness, then each task's logits.
     """
 
     def __init__(self, width: int, classes: Sequence[int], shape: Shape) -> None:
@@ -45,10 +44,11 @@ class Heads(nn.Module):
         self.spread.copy_(spread + 0.1 * spread.mean() + 1e-6)
 
     def forward(self, features: Tensor, replay: Tensor, present: Tensor) -> tuple[Tensor, ...]:
-        likeness = functional.cosine_similarity(features, self.centre, -1).mean(-1)
-        views = self.project(self._over_time((features - self.centre) / self.spread))
+        standard = (features - self.centre) / self.spread
+        strangeness = standard.square().mean(-1).sqrt().mean(-1)
+        views = self.project(self._over_time(standard))
         pooled, weights = self._over_views(views + replay[..., None] * self.replay, present)
-        return weights, likeness, *(task(pooled) for task in self.tasks)
+        return weights, strangeness, *(task(pooled) for task in self.tasks)
 
     def _over_time(self, features: Tensor) -> Tensor:
         if self.shape.over_time != "change":

@@ -83,7 +83,7 @@ class Learner:
             network,
             _Items(train, self.inputs, self._weighted_targets(train), training=True),
             _loss,
-            lambda network: self.predict(network, valid).mean_score() if valid else 0.0,
+            (lambda network: self.predict(network, valid).mean_score()) if valid else None,
             replace(schedule, batch_size=batch_size),
             self.run,
             stage=stage,
@@ -94,14 +94,14 @@ class Learner:
     @torch.no_grad()
     def predict(self, network: nn.Module, examples: Sequence[Example]) -> Unseen:
         items = _Items(examples, self.inputs, [], training=False)
-        logits, likeness, device = [], [], device_of(network)
+        logits, strangeness, device = [], [], device_of(network)
         for *batch, _ in DataLoader(items, self.recipe.schedule.batch_size, collate_fn=_collate):
-            _, alike, *rows = (out.cpu() for out in network(*(part.to(device) for part in batch)))
+            _, strange, *rows = (out.cpu() for out in network(*(part.to(device) for part in batch)))
             logits.append(rows)
-            likeness.append(alike[batch[2] > 0])
+            strangeness.append(strange[batch[2] > 0])
         by_task = (torch.cat(rows).numpy() for rows in zip(*logits, strict=True))
         tasks = dict(zip(self.classes, by_task, strict=True))
-        return Unseen(self.classes, list(examples), tasks, torch.cat(likeness).numpy())
+        return Unseen(self.classes, list(examples), tasks, torch.cat(strangeness).numpy())
 
     def _new_network(self, train: Sequence[Example]) -> FoulNetwork:
         counts = [len(labels) for labels in self.classes.values()]
@@ -118,11 +118,10 @@ class Learner:
         return FoulNetwork(None, heads)
 
     def _weighted_targets(self, train: Sequence[Example]) -> list[Tensor]:
-        """Targets that carry the weight of their task, class and example."""
-        weights = np.array([[one.weight] for one in train], np.float32)
+        """Targets that carry the weight of their task and class."""
         targets = []
         for task, labels in self.classes.items():
-            rows = target_rows(train, task, labels) * weights / weights.mean()
+            rows = target_rows(train, task, labels)
             rows *= class_weights(rows) if self.recipe.balance else 1
             targets.append(torch.from_numpy(rows * self.recipe.tasks[task]))
         return targets

@@ -74,11 +74,11 @@ PRESETS = {
         schedule=Schedule(10, 8, 1e-4, weight_decay=0.0, decay="exponential"),
     ),
     "stills": Recipe(
-        seconds=0.64,
-        shape=Shape("mean", "mean", projection=0, hidden=32, dropout=0.7, replay_embedding=False),
+        seconds=0.32,
+        shape=Shape("mean", "mean", projection=0, hidden=32, dropout=0.4, replay_embedding=False),
         tasks={OFFENCE: 1, ACTION: 1},
         copies=6,
         only_told_apart=True,
-        schedule=Schedule(20, 64, 5e-4, weight_decay=0.1),
+        schedule=Schedule(20, 64, 3e-4, weight_decay=0.1),
     ),
 }

@@ -22,8 +22,8 @@ from touchline.models import Model, ModelCard
 from touchline.training.fouls.ball import BALL_ENCODER, BallEncoder, ball_encoder
 from touchline.training.fouls.calibration import Unseen
 from touchline.training.fouls.encoders import Backbone, build_encoder
-from touchline.training.fouls.examples import Example, find_classes, folds, make_examples
-from touchline.training.fouls.exporting import export_encoder, frozen_graph
+from touchline.training.fouls.examples import FOLDS, Example, find_classes, folds, make_examples
+from touchline.training.fouls.exporting import check_export, export_encoder, frozen_graph
 from touchline.training.fouls.heads import export_heads
 from touchline.training.fouls.inputs import Features, Inputs, Pictures, readable
 from touchline.training.fouls.learner import FoulNetwork, Learner
@@ -32,7 +32,10 @@ from touchline.training.run import Run
 
 log = logging.getLogger(__name__)
 
-STILLS_CAVEAT = "This model learnt from stills. It sees no motion, and was not scored on video."
+STILLS_CAVEAT = (
+    "This model learnt from stills of tackles, sees no motion, and was not scored on video. "
+    "It takes it that a tackle is shown: other play is apt to be called a foul."
+)
 
 
 @dataclass(frozen=True)
@@ -57,23 +60,25 @@ def train(data: FoulData, recipe: Recipe, follow: Follow | None, run: Run) -> Mo
     sampling = Sampling.even(backbone.frames, recipe.seconds, backbone.size, recipe.follow)
     source = None if recipe.fine_tune else backbone.source
     encoder = EncoderSettings(name=recipe.encoder, per_frame=backbone.per_frame, source=source)
-    graph = None if recipe.fine_tune else frozen_graph(backbone)
-    inputs: Inputs = (
-        Features(graph, encoder, sampling, follow, recipe.copies)
-        if graph
-        else Pictures(sampling, follow, augments=recipe.copies > 1)
-    )
+    inputs: Inputs
+    if recipe.fine_tune:
+        check_export(backbone)
+        graph, inputs = None, Pictures(sampling, follow, augments=recipe.copies > 1)
+    else:
+        graph = frozen_graph(backbone)
+        inputs = Features(graph, encoder, sampling, follow, recipe.copies)
     learn = readable(learn, inputs, "Reading the training views")
     valid = readable(valid, inputs, "Reading the validation views")
     if not learn:
         raise DataError("none of the training views can be read")
-    learner = Learner(recipe, find_classes(learn, tasks), inputs, None if graph else backbone, run)
+    classes = find_classes(learn, tasks, FOLDS if recipe.only_told_apart else 1)
+    learner = Learner(recipe, classes, inputs, None if graph else backbone, run)
     network, unseen = _learn(learner, learn, valid)
     settings = FoulSettings(
         sampling=sampling,
         encoder=encoder,
         heads={task: unseen.head(task, recipe.balance) for task in unseen.classes},
-        least_likeness=unseen.least_likeness() if graph else -1.0,
+        most_strangeness=unseen.most_strangeness() if graph else None,
         close_only=data.stills_only and not recipe.follow,
         caveats=(STILLS_CAVEAT,) if data.stills_only else (),
     )
@@ -140,7 +145,11 @@ def _card(
             f"Encoder: {source.repository if source else recipe.encoder}",
         ],
         licence=data.licence,
-        scores={f"{t} balanced accuracy, {scored}": v for t, v in unseen.scores().items()},
+        scores={
+            f"{task} balanced accuracy, {name}": value
+            for task, score in unseen.scores().items()
+            for name, value in ((scored, score.value), ("2.5%", score.low), ("97.5%", score.high))
+        },
     )
 
 
