@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from directed import SPLITS, write_json, write_labels
+from directed import SPLITS, row, write_json, write_labels
 from support import touchline
 
 from touchline import TouchlineError, evaluate_broadcast, open_model, train_broadcast
@@ -44,6 +44,15 @@ def test_an_annotation_describes_the_shot_that_ends_at_its_time(tmp_path):
     assert (first.shots[0].start, first.shots[0].view) == (0, "wide")
     assert first.shots[0].end == int(rows[0]["position"]) / 1000
     assert {replay.live_time for replay in first.replays} <= {e.time for e in first.events}
+
+
+def test_stray_spaces_in_a_label_are_ignored_and_an_unknown_one_is_named(tmp_path):
+    data, match = write_labels(tmp_path), SPLITS["train"][0]
+    write_json(data / match / "Labels-v2.json", {"annotations": [row(2, 61, "Red\xa0card ")]})
+    assert [event.label for event in SoccerNet(data).events(match)[1]] == ["red-card"]
+    write_json(data / match / "Labels-v2.json", {"annotations": [row(2, 61, "Tor")]})
+    with pytest.raises(TouchlineError, match="'Tor' is not one of"):
+        SoccerNet(data).events(match)
 
 
 def test_a_plain_download_gets_the_official_splits(soccernet, tmp_path):

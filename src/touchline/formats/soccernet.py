@@ -14,7 +14,7 @@ from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Annotated, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, TypeAdapter
 
 from touchline.domain.errors import DataError
 from touchline.domain.event import Event, Replay
@@ -40,6 +40,7 @@ _WIDE_CAMERAS = ("main", "spider")
 _FEWEST_CUTAWAYS_A_MINUTE = 0.5
 
 Record = TypeVar("Record")
+Name = Annotated[str, AfterValidator(lambda name: " ".join(name.split()))]
 
 
 @dataclass(frozen=True)
@@ -184,12 +185,12 @@ class SoccerNet:
         return matches
 
     def events(self, match: str) -> list[list[LabelledEvent]]:
-        """The events of each half. Labels other than SoccerNet-v2's 17 are left out."""
+        """The events of each half."""
         rows = self._files.parse(match, EVENTS_FILE, _ANNOTATIONS).annotations
-        return [
-            [row.event(row.time) for row in _of_half(rows, half) if row.label in LABEL_OF]
-            for half in HALVES
-        ]
+        if unknown := {row.label for row in rows} - LABEL_OF.keys():
+            place = f"{self.path}: {match}/{EVENTS_FILE}"
+            raise DataError(f"{place}: {min(unknown)!r} is not one of SoccerNet-v2's 17 labels")
+        return [[row.event(row.time) for row in _of_half(rows, half)] for half in HALVES]
 
     def halves(self, match: str) -> list[Half]:
         rows = self._files.parse(match, CAMERAS_FILE, _ANNOTATIONS).annotations
@@ -242,7 +243,7 @@ def _read_splits(path: Path) -> dict[str, list[str]]:
 
 
 class _Described(BaseModel):
-    label: str
+    label: Name
     team: str = "not applicable"
     visibility: str = "visible"
 
@@ -293,7 +294,7 @@ def _shots(rows: list[_Annotation]) -> list[LabelledShot]:
     for row in rows:
         if row.time <= start:
             continue
-        camera, link = row.label.strip().lower(), None
+        camera, link = row.label.lower(), None
         if row.link and row.link.half == row.half and row.link.label in LABEL_OF:
             link = row.link.event(row.link.position / 1000)
         view = Framing.WIDE if camera.startswith(_WIDE_CAMERAS) else Framing.CLOSE

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from touchline.domain.event import Event
 from touchline.domain.labels import SOCCERNET_NAMES
-from touchline.formats.soccernet import HALVES, LABEL_OF, MatchFiles
+from touchline.formats.soccernet import HALVES, LABEL_OF, MatchFiles, Name
 
 log = logging.getLogger(__name__)
 
@@ -18,7 +18,7 @@ RESULTS_FILE = "results_spotting.json"
 
 
 class _Prediction(BaseModel):
-    label: str
+    label: Name
     half: int = Field(ge=1)
     position: int = Field(ge=0)
     confidence: float = Field(allow_inf_nan=False)
