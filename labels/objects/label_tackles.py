@@ -7,6 +7,7 @@ unsure of, or a small figure behind the play, is written with `iscrowd`: neither
 """
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -19,6 +20,7 @@ from touchline.formats.coco import write_labels
 
 DETR = "facebook/detr-resnet-50"
 KINDS = {"person": Kind.PLAYER, "sports ball": Kind.BALL}
+DOUBTFUL_BALLS = Path(__file__).with_name("doubtful-balls.csv")
 SURE, UNSURE = 0.9, 0.5
 BYSTANDER_HEIGHT = 0.4  # of the tallest person in the still
 # A model looked through the training stills: these groups show part of a goal, the rest none.
@@ -78,6 +80,15 @@ def label(path, size, sure, unsure, split):
     return LabelledPicture(path, size, sure, kinds, ignored)
 
 
+def without_doubtful_balls(picture):
+    """A model looked at each ball, and listed the boots, heads and blurs among them."""
+    rows = [line.split(",") for line in DOUBTFUL_BALLS.read_text().splitlines()]
+    listed = Boxes.of([row[1:] for row in rows if row[0] == picture.path.name])
+    doubtful = (overlaps(picture.boxes.xyxy, listed.xyxy) > 0.8).any(1)
+    ignored = Boxes.join([picture.ignored, picture.boxes[doubtful]])
+    return replace(picture, boxes=picture.boxes[~doubtful], ignored=ignored)
+
+
 def main(data, out):
     processor = AutoImageProcessor.from_pretrained(DETR)
     network = DetrForObjectDetection.from_pretrained(DETR).eval()
@@ -89,7 +100,7 @@ def main(data, out):
             held_out = split == "train" and group_of(path) % 12 == 0
             if Kind.PLAYER in sure.kind:
                 labelled = label(path, picture.size, sure, unsure, split)
-                splits["valid" if held_out else split].append(labelled)
+                splits["valid" if held_out else split].append(without_doubtful_balls(labelled))
     for split, pictures in splits.items():
         credit = f"VarCnn's stills (MIT), model-labelled by {DETR}"
         write_labels(out / f"{split}.json", pictures, data, credit)

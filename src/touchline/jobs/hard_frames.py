@@ -64,7 +64,7 @@ def hard_frames(
 
 def _look_through(video: Video, detector: Detector, rate: float) -> list[HardFrame]:
     frames: list[HardFrame] = []
-    for frame in video.frames(rate=min(rate, video.rate)):
+    for frame in video.frames(rate=min(rate, float(video.rate))):
         boxes = detector(frame.pixels, FAINTEST)
         likely = boxes[boxes.score >= MIN_SCORE]
         if len(likely) and not (frames and frames[-1].time == frame.time):

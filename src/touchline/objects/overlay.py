@@ -48,7 +48,7 @@ def _marker_colours(shirts: np.ndarray) -> list[Colour]:
         red, green, blue = (round(255 * each) for each in colorsys.hsv_to_rgb(hue, 0.85, 0.95))
         plain = saturation < 0.25 or value < 0.3
         colours.append((WHITE if value > 0.55 else BLACK) if plain else (red, green, blue))
-    if len(colours) == 2 and np.abs(np.subtract(*colours)).max() < 90:
+    if len(colours) == 2 and np.abs(np.diff(colours, axis=0)).max() < 90:
         return [WHITE, BLACK]
     return colours
 

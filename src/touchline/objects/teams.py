@@ -90,9 +90,9 @@ def _defending_lean(players: Boxes) -> np.ndarray:
     """
     lean, across = np.zeros(len(players)), players.centres[:, 0]
     for row in np.flatnonzero(players.role == Role.GOALKEEPER):
-        frame = slice(*np.searchsorted(players.frame, players.frame[row] + np.int32([0, 1])))
-        sure = players.score[frame] >= SURE
-        sides = [across[frame][sure & (players.team[frame] == team)] for team in (0, 1)]
+        others = players.in_frames(players.frame[row], players.frame[row] + 1)
+        sure = others.score >= SURE
+        sides = [others.centres[sure & (others.team == team), 0] for team in (0, 1)]
         if count := min(3, *map(len, sides)):
             towards = np.sign(across[row] - np.concatenate(sides).mean())
             first, second = (np.sort(side * towards)[-count:].mean() for side in sides)

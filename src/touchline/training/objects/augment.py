@@ -123,7 +123,9 @@ def add_clutter(crop: Image.Image, boxes: Boxes, random: Generator) -> None:
         for _ in range(random.integers(2, 14)):
             mark = corners_of(random.random(2) * crop.size, random.uniform(1, (5, 9)))
             shade = np.array([1, 0.95, 0.7]) * random.uniform(0, 230)
-            draw.ellipse(mark.tolist(), (*shade.astype(int).tolist(), random.integers(50, 170)))
+            draw.ellipse(
+                mark.tolist(), (*shade.astype(int).tolist(), int(random.integers(50, 170)))
+            )
         layer = layer.filter(ImageFilter.BoxBlur(random.uniform(0.3, 1.2)))
     for corners in boxes.xyxy.tolist():
         ImageDraw.Draw(layer).rectangle(corners, (0, 0, 0, 0))
@@ -142,6 +144,6 @@ def _scribble(picture: Image.Image, random: Generator) -> None:
         if random.random() < 0.5:
             letters = random.choice([*string.ascii_letters, *string.digits, *" .:- "], 8)
             font = ImageFont.load_default(log_uniform(random, 10, 90))
-            draw.text(corners[:2], "".join(letters), colour, font)
+            draw.text((corners[0], corners[1]), "".join(letters), colour, font)
         else:
             (draw.rectangle, draw.ellipse, draw.line)[random.integers(3)](corners, colour)

@@ -76,6 +76,10 @@ class Retina(RetinaNet):
             detections_per_img=100,
             **_options(backbone),
         )
+        # torchvision's small start takes thousands of steps to let a signal through four layers.
+        for tower in (self.head.classification_head.conv, self.head.regression_head.conv):
+            for convolution, _ in tower:
+                nn.init.kaiming_normal_(convolution.weight)
 
     def losses(self, pictures: list[Tensor], targets: list[Target]) -> dict[str, Tensor]:
         images, _ = self.transform(pictures)

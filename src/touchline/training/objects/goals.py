@@ -28,7 +28,7 @@ def draw_goal(crop: Image.Image, random: Generator) -> Boxes:
     extent = np.ptp(points[:4], axis=0)
     points += random.uniform(0, np.subtract(crop.size, extent)) - points[:4].min(0)
     corners = np.r_[points[:4].min(0), points[:4].max(0)]
-    if np.mean(crop.crop(corners.tolist()).convert("L")) > TOO_BRIGHT:
+    if np.asarray(crop.crop(corners.tolist()).convert("L")).mean() > TOO_BRIGHT:
         return Boxes.of()
     mouth, back, line = np.split(points * FINE, [4, 8])
     post = np.linalg.norm(mouth[0] - mouth[1]) * POST / HEIGHT * random.uniform(1.0, 1.7)

@@ -44,7 +44,7 @@ def fit_small(
             losses = [centre_loss(network, send_to_device(batch, device)) for batch in checks]
         return -float(torch.stack(losses).mean())
 
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last)
     crops = Crops(train, SIDE, preset.crops)
     fit(network, crops, centre_loss, validate, preset.schedule, run, collate=collate_crops)
 
@@ -53,7 +53,7 @@ def export_small(network: CentreNetwork, train: Pictures, preset: Preset, folder
     """Write the network into `folder`, and give back the written one."""
     packed = copy.deepcopy(network)
     packed.stem = PackedStem(network.stem)
-    packed.to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+    packed.to(memory_format=torch.contiguous_format)
     crops = Crops(train, SIDE, min(MEASURED_CROPS, preset.crops), fixed=True)
     pixels = in_blocks(np.stack([crops[index].pixels for index in range(len(crops))]))
     path = folder / NETWORK_FILE
