@@ -17,6 +17,7 @@ from .jobs.export import export as export
 from .jobs.follow import follow as follow
 from .jobs.hard_frames import hard_frames as hard_frames
 from .jobs.highlights import highlights as highlights
+from .jobs.import_events import import_events as import_events
 from .jobs.import_model import import_model as import_model
 from .jobs.inspect import inspect as inspect
 from .jobs.inspect_mvfoul import inspect_mvfoul as inspect_mvfoul

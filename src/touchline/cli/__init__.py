@@ -3,13 +3,24 @@
 import signal
 import sys
 
-from touchline.cli import broadcast, fouls, inspection, match, model_info, mvfoul, objects, shots
+from touchline.cli import (
+    broadcast,
+    exchange,
+    fouls,
+    inspection,
+    match,
+    model_info,
+    mvfoul,
+    objects,
+    shots,
+)
 from touchline.cli.app import app
 from touchline.cli.terminal import reporting
 from touchline.domain.errors import TouchlineError
 
 __all__ = [
     "broadcast",
+    "exchange",
     "fouls",
     "inspection",
     "main",

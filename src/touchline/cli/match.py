@@ -1,6 +1,5 @@
 """Commands for a match: from its video to a project, and from that to a reel or other tools."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -36,7 +35,7 @@ def analyze(
 @app.command()
 def highlights(
     project: ProjectFolder,
-    out: Annotated[Path, typer.Option(help="The MP4 file to write.")],
+    out: Annotated[Path, typer.Option(help="An .mp4; or an .otio, .edl or .vtt of its clips.")],
     minutes: Annotated[float, typer.Option(help="The longest that the reel may be.")] = 3.0,
     label: Annotated[list[str] | None, typer.Option(help="Use only these labels.")] = None,
     min_score: Annotated[float, typer.Option(min=0, max=1, help="Drop weaker proposals.")] = 0.0,
@@ -62,22 +61,6 @@ def highlights(
     seconds = sum(clip.duration for clip in clips)
     short = " That is all there is to show." if seconds < minutes * 60 - 10 else ""
     print(f"Wrote {out}, {clock(round(seconds))} long.{short}")
-
-
-@app.command()
-def export(
-    project: ProjectFolder,
-    format: Annotated[str, typer.Option(help="json or csv; for tracks, coco or mot.")] = "json",
-    out: Annotated[Path | None, typer.Option(help="A file, in place of standard output.")] = None,
-    unlikely: Annotated[
-        bool, typer.Option("--all", help="Every proposal of all 17 labels, however unlikely.")
-    ] = False,
-    overwrite: Overwrite = False,
-) -> None:
-    """Write a project's results for other tools."""
-    text = touchline.export(project, format, out, unlikely=unlikely, overwrite=overwrite)
-    if not out:
-        sys.stdout.buffer.write(text.encode())
 
 
 @app.command()

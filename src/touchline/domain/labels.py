@@ -1,5 +1,6 @@
 """Touchline's event labels, and what SoccerNet-v2 and SoccerDB call them."""
 
+import re
 from typing import NamedTuple
 
 
@@ -35,3 +36,22 @@ LABELS = (
 SOCCERNET_NAMES = {label.name: label.soccernet for label in LABELS if label.soccernet}
 CARD = "card"
 CARDS = ("yellow-card", "red-card", "second-yellow-card")
+# SoccerDB tells no kinds of card, shot or free kick apart, so its classes get labels of their own.
+_COARSE = {CARD: "Red/Yellow Card", "shot": "Shot", "free-kick": "Free Kick"}
+SOCCERDB_NAMES = {label.name: label.soccerdb for label in LABELS if label.soccerdb} | _COARSE
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"(?<=\w)[-_\s]+(?=\w)", "", name.strip().casefold())
+
+
+_OWN = {
+    _folded(spelling): name
+    for name, theirs in (*SOCCERNET_NAMES.items(), *SOCCERDB_NAMES.items())
+    for spelling in (name, theirs)
+}
+
+
+def own_label(name: str) -> str:
+    """Touchline's label for any spelling of it or of a data set's. Other names stay as they are."""
+    return _OWN.get(_folded(name), name.strip())

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from touchline.domain.event import Event, Replay
-from touchline.domain.labels import CARD
+from touchline.domain.labels import CARD, SOCCERDB_NAMES
 from touchline.domain.shot import Shot, Transition
 from touchline.domain.span import Span, clock, merge, subtract
 
@@ -167,7 +167,7 @@ class _Reel:
             cuts = (cut for cut in self._cuts if start + 4 <= cut <= start + LONGEST_REPLAY)
             end = max(cuts, default=start + LONGEST_REPLAY)
         if end - start <= self.left:
-            self._replays.append(Clip(start, end, f"Replay: {_title(event)}", replay=True))
+            self._replays.append(Clip(start, end, f"Replay: {title(event)}", replay=True))
 
     def lengthen_leads(self) -> None:
         for done, span in enumerate(spans := self._live):
@@ -181,7 +181,7 @@ class _Reel:
     def clips(self) -> list[Clip]:
         """Each live clip is named after the best event that it shows."""
         live = [
-            Clip(span.start, span.end, _title(min(self.events, key=lambda e: _apart(e, span))))
+            Clip(span.start, span.end, title(min(self.events, key=lambda e: _apart(e, span))))
             for span in self._live
         ]
         return sorted([*live, *self._replays], key=lambda clip: clip.start)
@@ -197,6 +197,7 @@ def _shortened(span: Span, time: float, length: float) -> Span:
     return Span(start, start + length).within(span)
 
 
-def _title(event: Event) -> str:
-    label = event.label.replace("-", " ").capitalize() if event.label in INTEREST else event.label
+def title(event: Event) -> str:
+    ours = event.label in INTEREST or event.label in SOCCERDB_NAMES
+    label = event.label.replace("-", " ").capitalize() if ours else event.label
     return f"{label}, {clock(event.time)}"

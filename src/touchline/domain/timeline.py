@@ -12,6 +12,9 @@ from touchline.domain.labels import CARD, CARDS
 # Another analysis may move a proposal this far, and it is still the one that was decided on.
 SAME_EVENT_SECONDS = 10.0
 
+# What else is known of an event, as pairs of a group and a text: ("team", "home").
+Details = tuple[tuple[str, str], ...]
+
 
 class Status(StrEnum):
     PROPOSED = "proposed"
@@ -31,6 +34,7 @@ class TimelineEvent(Event):
     id: str
     status: Status
     note: str = ""
+    details: Details = ()
     proposal: Event | None = None
 
     @property
@@ -39,32 +43,42 @@ class TimelineEvent(Event):
         return float(self.status is not Status.REJECTED) if self.score is None else self.score
 
 
-def lay_over(entries: Sequence[TimelineEvent], proposals: Iterable[Event]) -> list[TimelineEvent]:
+def lay_over(entries: Sequence[TimelineEvent], proposals: Sequence[Event]) -> list[TimelineEvent]:
     """A person's entries and the proposals that none of them stands for, in order of time."""
-    by_label: dict[str, list[Event]] = defaultdict(list)
-    for proposal in sorted(proposals, key=lambda event: event.time):
-        by_label[_family(proposal.label)].append(proposal)
+    neighbours = Neighbours(proposals)
     covered = {
-        _nearest(by_label.get(_family(event.label), []), event.time)
+        neighbours.nearest(event)
         for entry in entries
         for event in (entry.proposal, None if entry.status is Status.REJECTED else entry)
         if event
     }
     open_proposals = [
-        TimelineEvent(**vars(p), id=f"{p.label}@{p.time:.2f}", status=Status.PROPOSED, proposal=p)
-        for group in by_label.values()
-        for p in group
+        TimelineEvent(**vars(p), id=proposal_id(p), status=Status.PROPOSED, proposal=p)
+        for p in proposals
         if p not in covered
     ]
     return sorted([*entries, *open_proposals], key=lambda event: (event.time, event.label))
 
 
-def _family(label: str) -> str:
+def proposal_id(event: Event) -> str:
+    return f"{event.label}@{event.time:.2f}"
+
+
+def family(label: str) -> str:
     return CARD if label in CARDS else label
 
 
-def _nearest(events: Sequence[Event], time: float) -> Event | None:
-    index = bisect.bisect(events, time, key=lambda event: event.time)
-    around = events[max(0, index - 1) : index + 1]
-    near = (event for event in around if abs(event.time - time) <= SAME_EVENT_SECONDS)
-    return min(near, key=lambda event: abs(event.time - time), default=None)
+class Neighbours:
+    """Finds, among some events, the one that another stands for."""
+
+    def __init__(self, events: Iterable[Event]) -> None:
+        self._by_label: dict[str, list[Event]] = defaultdict(list)
+        for event in sorted(events, key=lambda event: event.time):
+            self._by_label[family(event.label)].append(event)
+
+    def nearest(self, other: Event) -> Event | None:
+        events, time = self._by_label.get(family(other.label), []), other.time
+        index = bisect.bisect(events, time, key=lambda event: event.time)
+        around = events[max(0, index - 1) : index + 1]
+        near = (event for event in around if abs(event.time - time) <= SAME_EVENT_SECONDS)
+        return min(near, key=lambda event: abs(event.time - time), default=None)

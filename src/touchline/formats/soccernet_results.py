@@ -57,7 +57,7 @@ def write_results(path: Path, results: Mapping[str, Sequence[Sequence[Event]]]) 
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for match, halves in results.items():
             rows = [
-                _row(event, half)
+                prediction_row(event, half)
                 for half, events in enumerate(halves, 1)
                 for event in events
                 if event.label in SOCCERNET_NAMES
@@ -66,7 +66,7 @@ def write_results(path: Path, results: Mapping[str, Sequence[Sequence[Event]]]) 
             archive.writestr(f"{match}/{RESULTS_FILE}", text)
 
 
-def _row(event: Event, half: int) -> dict[str, str]:
+def prediction_row(event: Event, half: int) -> dict[str, str]:
     minutes, seconds = divmod(int(event.time), 60)
     return {
         "gameTime": f"{half} - {minutes:02}:{seconds:02}",

@@ -12,9 +12,10 @@ from touchline.domain.errors import ProjectError, TouchlineError
 from touchline.domain.event import CueKind, Event
 from touchline.domain.reel import Clip, plan_reel
 from touchline.domain.span import Span
+from touchline.jobs.edits import EDIT_FORMATS, edit_text
 from touchline.media import Chapter, Footage, VideoWriter
 from touchline.project import Project
-from touchline.system.output import StrPath, whole
+from touchline.system.output import StrPath, whole, write_text
 from touchline.system.progress import report
 
 LARGEST_PICTURE = 1920 * 1080  # what every phone plays
@@ -36,6 +37,9 @@ def highlights(
 ) -> list[Clip]:
     """Write an MP4 reel of `minutes` at most, with a chapter a clip, and return its clips.
 
+    Where `out` ends in `.otio` or `.edl` it gets the same clips as an edit of the original files;
+    where it ends in `.vtt`, the reel's chapters.
+
     Args:
         labels: Use only events with these labels.
         min_score: Leave out proposals that score less.
@@ -54,7 +58,13 @@ def highlights(
     clips = plan_reel(
         events, again, shots, recording.span, minutes * 60, with_replays=replays, lead=lead
     )
-    return write_reel(recording, clips, Path(out), overwrite=overwrite, inputs=inputs)
+    out = Path(out)
+    if (format := out.suffix.lower().removeprefix(".")) not in EDIT_FORMATS:
+        return write_reel(recording, clips, out, overwrite=overwrite, inputs=inputs)
+    clips = _as_cut(clips, _reel_rate(recording), out)
+    text = edit_text(format, out.stem, recording, clips)
+    write_text(out, text, overwrite=overwrite, inputs=inputs)
+    return clips
 
 
 def _candidates(
@@ -93,11 +103,9 @@ def write_reel(
 ) -> list[Clip]:
     """Write clips one after another, and return them as cut: to whole frames."""
     if out.suffix.lower() not in (".mp4", ".m4v"):
-        raise TouchlineError(f"{out}: a reel is an MP4 file; give a name that ends in .mp4")
-    rate = footage.rate / math.ceil(footage.rate / FASTEST_RATE)
-    clips = [clip for clip in (_on_frames(clip, rate) for clip in clips) if clip.duration > 0]
-    if not clips:
-        raise TouchlineError(f"{out}: no live footage of any event fits into the reel")
+        raise TouchlineError(f"{out}: give a name that ends in .mp4, or in .otio, .edl or .vtt")
+    rate = _reel_rate(footage)
+    clips = _as_cut(clips, rate, out)
     ends = list(itertools.accumulate(clip.duration for clip in clips))
     chapters = [Chapter(e - c.duration, e, c.title) for c, e in zip(clips, ends, strict=True)]
     scale = min(1.0, math.sqrt(LARGEST_PICTURE / (footage.width * footage.height)))
@@ -109,6 +117,18 @@ def write_reel(
         for clip, end in zip(clips, ends, strict=True):
             writer.add_clip(footage, Span(clip.start, clip.end))
             report("Writing the reel", end, ends[-1])
+    footage.warn_of_damage()
+    return clips
+
+
+def _reel_rate(footage: Footage) -> Fraction:
+    return footage.rate / math.ceil(footage.rate / FASTEST_RATE)
+
+
+def _as_cut(clips: Sequence[Clip], rate: Fraction, out: Path) -> list[Clip]:
+    clips = [clip for clip in (_on_frames(clip, rate) for clip in clips) if clip.duration > 0]
+    if not clips:
+        raise TouchlineError(f"{out}: no live footage of any event fits into the reel")
     return clips
 
 

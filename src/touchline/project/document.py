@@ -6,6 +6,7 @@ from typing import Any
 
 from touchline.domain.incident import Incident
 from touchline.domain.span import Span
+from touchline.domain.tag import by_group
 from touchline.domain.timeline import TimelineEvent
 from touchline.domain.view import View
 from touchline.project.project import Project
@@ -54,6 +55,7 @@ def _event(event: TimelineEvent) -> Json:
         "score": _rounded(event.certainty),
         "status": event.status,
         "note": event.note,
+        "details": by_group(event.details),
         "id": event.id,
     }
 

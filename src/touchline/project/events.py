@@ -2,18 +2,33 @@
 
 import uuid
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from touchline.domain.analysis import Analysis
 from touchline.domain.errors import ProjectError
-from touchline.domain.event import Replay
+from touchline.domain.event import Event, Replay
 from touchline.domain.span import Span
-from touchline.domain.timeline import Status, TimelineEvent, lay_over
+from touchline.domain.timeline import (
+    Details,
+    Neighbours,
+    Status,
+    TimelineEvent,
+    lay_over,
+    proposal_id,
+)
 from touchline.project.sources import Sources
 from touchline.project.store import Records, Store
 
 LEAD_SECONDS, LAG_SECONDS = 8.0, 5.0
+
+
+@dataclass(frozen=True)
+class _Imported(Event):
+    """Another model's proposal."""
+
+    note: str = ""
+    details: Details = ()
 
 
 class Events:
@@ -22,6 +37,7 @@ class Events:
     def __init__(self, store: Store, sources: Sources, analysis: Callable[[], Analysis]) -> None:
         self._store, self._sources, self._analysis = store, sources, analysis
         self._entries = Records(store, "entries", "event", TimelineEvent)
+        self._imported = Records(store, "findings", "imported", _Imported)
 
     def __iter__(self) -> Iterator[TimelineEvent]:
         return iter(self.listed())
@@ -40,7 +56,9 @@ class Events:
             rejected: List the proposals that a person has rejected too.
         """
         analysis = self._analysis()
-        proposals = analysis.all_events if unlikely else analysis.events
+        own = Neighbours(analysis.events)
+        imported = [event for event in self._imported.all().values() if not own.nearest(event)]
+        proposals = [*(analysis.all_events if unlikely else analysis.events), *imported]
         events = lay_over(list(self._entries.all().values()), proposals)
         return [event for event in events if rejected or event.status is not Status.REJECTED]
 
@@ -67,7 +85,7 @@ class Events:
         start = time - LEAD_SECONDS if start is None else start
         end = time + LAG_SECONDS if end is None else end
         id = uuid.uuid4().hex[:12]
-        return self._put(
+        return self.put(
             TimelineEvent(start, end, label, time, id=id, status=Status.ADDED, note=note)
         )
 
@@ -83,7 +101,7 @@ class Events:
                 shift = event.time - self[id].time
                 event = replace(event, start=event.start + shift, end=event.end + shift)
             status = Status.ACCEPTED if event.proposal else Status.ADDED
-            return self._put(replace(event, status=status))
+            return self.put(replace(event, status=status))
 
     def accept(self, id: str) -> TimelineEvent:
         return self.change(id)
@@ -91,14 +109,25 @@ class Events:
     def reject(self, id: str) -> TimelineEvent:
         """Take an event off the timeline, also when a later analysis proposes it again."""
         with self._store.transaction():
-            return self._put(replace(self[id], status=Status.REJECTED, score=None))
+            return self.put(replace(self[id], status=Status.REJECTED, score=None))
 
     def forget(self, id: str) -> None:
         """Delete a person's own event, or take back a decision so that the proposal is open."""
         with self._store.transaction():
             self._entries.delete(self[id].id)
 
-    def _put(self, event: TimelineEvent) -> TimelineEvent:
+    def propose(self, event: TimelineEvent) -> None:
+        """Keep another model's proposal. It outlasts an analysis, but yields to that one's own."""
+        self._imported.put(_as_imported(event), proposal_id(event))
+
+    def withdraw(self, event: TimelineEvent) -> bool:
+        """Take back `propose`, and say whether there was anything to take back."""
+        if present := self._imported.get(proposal_id(event)) == _as_imported(event):
+            self._imported.delete(proposal_id(event))
+        return present
+
+    def put(self, event: TimelineEvent) -> TimelineEvent:
+        """Keep a person's event or decision under its id, with its bounds cut to the recording."""
         duration = self._sources.duration
         if not event.label.strip():
             raise ProjectError("an event needs a label")
@@ -115,3 +144,8 @@ class Events:
         event = replace(event, start=span.start, end=span.end, label=event.label.strip())
         self._entries.put(event, event.id)
         return event
+
+
+def _as_imported(event: TimelineEvent) -> _Imported:
+    times = event.start, event.end
+    return _Imported(*times, event.label, event.time, event.score, event.note, event.details)

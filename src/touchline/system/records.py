@@ -15,10 +15,21 @@ def parse_json(
 ) -> Record:
     """Parse `data`, in any of JSON's encodings. `source` names it in errors."""
     try:
-        return shape.validate_python(json.loads(data))
+        value = json.loads(data)
+    except (ValueError, RecursionError) as broken:
+        raise error(f"{source}: not valid JSON: {broken}") from broken
+    return check_shape(value, shape, source, error)
+
+
+def check_shape(
+    value: object,
+    shape: TypeAdapter[Record],
+    source: object,
+    error: type[TouchlineError] = DataError,
+) -> Record:
+    try:
+        return shape.validate_python(value)
     except ValidationError as invalid:
         first = invalid.errors()[0]
         place = ".".join(map(str, first["loc"])) or "top level"
         raise error(f"{source}: {place}: {first['msg']}") from invalid
-    except (ValueError, RecursionError) as broken:
-        raise error(f"{source}: not valid JSON: {broken}") from broken

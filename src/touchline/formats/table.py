@@ -1,0 +1,86 @@
+"""Delimited text as spreadsheets save it: any separator, a title above, empty rows between."""
+
+import csv
+import io
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from touchline.domain.errors import DataError
+
+SEPARATORS = ",;\t|"
+LINES_SEARCHED = 100
+MOST_COLUMNS = 500
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def read_bytes(path: Path, megabytes: int) -> bytes:
+    with path.open("rb") as file:
+        data = file.read(megabytes * 1_000_000 + 1)
+    if len(data) > megabytes * 1_000_000:
+        raise DataError(f"{path}: is over {megabytes} MB, which is too large for a list of events")
+    return data
+
+
+def decode(data: bytes, source: object) -> str:
+    """UTF-8 or UTF-16, with or without a byte-order mark."""
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise DataError(f"{source}: line {line}: not UTF-8 text; save it as CSV UTF-8") from error
+
+
+@dataclass(frozen=True)
+class Table:
+    """The part of `text` that starts at `first_line`, which counts from 1."""
+
+    text: str
+    source: object
+    separator: str
+    first_line: int
+
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row that is not empty, with the line that it starts on. Cells are trimmed."""
+        lines = islice(io.StringIO(self.text, newline=""), self.first_line - 1, None)
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True)
+        line = self.first_line
+        try:
+            for row in reader:
+                if any(cells := [cell.strip() for cell in row]):
+                    if any(cells[MOST_COLUMNS:]):
+                        raise DataError(f"{self.source}: line {line}: over {MOST_COLUMNS} columns")
+                    yield line, cells[:MOST_COLUMNS]
+                line = self.first_line + reader.line_num
+        except csv.Error as error:
+            raise DataError(
+                f"{self.source}: line {line}: a quotation mark is not closed where its cell ends, "
+                f"or the cell is too long ({error})"
+            ) from error
+
+
+def find_table(text: str, source: object, starts: Callable[[list[str]], bool]) -> Table | None:
+    """The table from the first line whose cells, by some separator, satisfy `starts`."""
+    head = io.StringIO(text[: csv.field_size_limit()], newline="")
+    for number, line in enumerate(islice(head, LINES_SEARCHED), 1):
+        for separator in SEPARATORS:
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            if starts([cell.strip() for cell in cells]):
+                return Table(text, source, separator, number)
+    return None
+
+
+def protected(cell: str) -> str:
+    """A leading apostrophe stops a spreadsheet from running the cell as a formula."""
+    return "'" + cell if _is_formula(cell) else cell
+
+
+def unprotected(cell: str) -> str:
+    return cell[1:].strip() if cell.startswith("'") and _is_formula(cell) else cell
+
+
+def _is_formula(cell: str) -> bool:
+    """Apostrophes are looked past, so that one of the user's own survives a round trip."""
+    return cell.lstrip().lstrip("'").lstrip().startswith(_FORMULA_STARTS)
