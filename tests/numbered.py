@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 import av
+import graded
 import numpy as np
 
 BITS = 8
@@ -42,32 +43,46 @@ def write(
     sound_start=0.0,
     options=None,
     container_options=None,
+    draw=picture,
+    mirrored=False,
+    hdr=None,
+    tags=None,
+    tone=(1000, 0.1),
+    sound=("aac", "mono"),
     **context,
 ):
-    """Write 100 frames, or one at each of `times`, with a 0.1 s tone at `beep_at`."""
+    """Write 100 frames, or one at each of `times`, with a `tone` (Hz, seconds) at `beep_at`."""
     times = [index / rate for index in range(100)] if times is None else times
     tick = Fraction(1, rate.numerator)
     with av.open(str(path), "w", options=container_options or {}) as file:
+        file.metadata.update(tags or {})
         video = file.add_stream(codec, rate, options or {})
         width, height = size[::-1] if turns % 2 else size
-        settings = dict(width=width, height=height, pix_fmt=pixel_format, gop_size=30, **context)
+        settings = {"width": width, "height": height, "pix_fmt": pixel_format, "gop_size": 30}
+        settings |= context
+        if hdr:
+            settings |= graded.tags(hdr) | {"pix_fmt": "yuv420p10le"}
         for name, value in settings.items():
             setattr(video.codec_context, name, value)
-        if turns:
-            video.set_display_rotation(90 * turns)
-        audio = None if beep_at is None else file.add_stream("aac", 44_100, layout="mono")
+        if turns or mirrored:
+            video.set_display_rotation(90 * turns, hflip=mirrored)
+        audio = None if beep_at is None else file.add_stream(sound[0], 44_100, layout=sound[1])
         for index, time in enumerate(times):
-            stored = np.ascontiguousarray(np.rot90(picture(first + index, size), -turns))
-            frame = av.VideoFrame.from_ndarray(stored, "rgb24")
+            shown = draw(first + index, size)[:, :: -1 if mirrored else 1]
+            stored = np.ascontiguousarray(np.rot90(shown, -turns))
+            frame = (
+                graded.frame(stored, hdr) if hdr else av.VideoFrame.from_ndarray(stored, "rgb24")
+            )
             frame.pts, frame.time_base = round((start + time) / tick), tick
             file.mux(video.encode(frame))
         file.mux(video.encode())
         if audio:
             clock = np.arange(sound_start, float(times[-1]), 1 / 44_100)
-            tone = np.sin(2000 * np.pi * clock) * (np.abs(clock - beep_at - 0.05) < 0.05) / 2
-            sound = av.AudioFrame.from_ndarray(tone[None].astype(np.float32), "fltp", "mono")
-            sound.sample_rate, sound.pts = 44_100, round((start + sound_start) * 44_100)
-            file.mux(audio.encode(sound))
+            sounding = (clock > beep_at) & (clock < beep_at + tone[1])
+            wave = np.sin(2 * np.pi * tone[0] * clock) * sounding / 2
+            block = av.AudioFrame.from_ndarray(wave[None].astype(np.float32), "fltp", "mono")
+            block.sample_rate, block.pts = 44_100, round((start + sound_start) * 44_100)
+            file.mux(audio.encode(block))
             file.mux(audio.encode())
     return path
 

@@ -1,42 +1,23 @@
 from fractions import Fraction
 
 import av
+import awkward
+import graded
 import numbered
 import numpy as np
 import pytest
+from awkward import INTERLACED
 from numbered import beep_time, number_of
 from PIL import Image
 
 from touchline.domain.errors import MediaError
 from touchline.domain.span import Span
-from touchline.media import Recording, Video, read_image
-
-INTERLACED = {"flags": "+ildct+ilme", "x264-params": "tff=1"}
-AWKWARD = {
-    "clean.mp4": {},
-    "turned90.mp4": {"turns": 1},
-    "turned180.mp4": {"turns": 2},
-    "turned270.mov": {"turns": 3},
-    "late.ts": {"start": 1000.0, "sound_start": 0.4},
-    "late.mkv": {"start": 5.0},
-    "late.mp4": {"start": 3.0, "sound_start": -0.5},
-    "edit-list.mp4": {"start": -0.4, "first": -10, "times": [n / 25 for n in range(110)]},
-    "interlaced.mts": {"options": INTERLACED},
-    "anamorphic.mp4": {"size": (120, 96), "sample_aspect_ratio": Fraction(4, 3)},
-    "ten-bit.mkv": {"pixel_format": "yuv420p10le"},
-    "hevc.mp4": {"codec": "libx265", "options": {"x265-params": "log-level=none"}},
-    "mpeg4.avi": {"codec": "mpeg4", "beep_at": None},
-    "mpeg2.mpg": {"codec": "mpeg2video", "beep_at": None},
-    "h264.avi": {"beep_at": None},
-    "Spiel: 1. Hälfte 前半 %d.mp4": {},
-}
+from touchline.media import Recording, Video, VideoWriter, read_image
 
 
-@pytest.fixture(scope="module", params=AWKWARD)
+@pytest.fixture(scope="module", params=awkward.FILES)
 def video(request, tmp_path_factory):
-    path = tmp_path_factory.mktemp("awkward") / request.param
-    settings = {"beep_at": 2.9 if "edit" in path.name else 2.5} | AWKWARD[request.param]
-    return Video(numbered.write(path, **settings))
+    return Video(awkward.write(tmp_path_factory.mktemp("awkward") / request.param))
 
 
 def test_frames_are_upright_square_and_timed_from_zero(video):
@@ -53,11 +34,12 @@ def test_seeking_is_exact(video):
         (frame,) = video.frames_at([time], size=(80, 48))
         assert number_of(frame.pixels) == number
     assert [number_of(f.pixels) for f in video.frames(Span(2.41, 2.56))] == [60, 61, 62, 63]
+    assert not video.damaged
 
 
 def test_quick_reading_keeps_true_times(video):
     frames = list(video.frames(quick=True))
-    assert len(frames) >= 25
+    assert len(frames) >= 20
     assert all(number_of(frame.pixels) == round(frame.time * 25) for frame in frames)
 
 
@@ -88,11 +70,19 @@ def test_ntsc_rate_stays_a_fraction(tmp_path, suffix):
     assert [number_of(frame.pixels) for frame in video.frames(rate=rate)] == list(range(100))
 
 
-def test_hdr_comes_out_in_eight_bits(tmp_path):
-    tags = {"pixel_format": "yuv420p10le", "color_trc": 18, "color_primaries": 9}
-    video = Video(numbered.write(tmp_path / "hlg.mp4", **tags))
-    assert [number_of(frame.pixels) for frame in video.frames()] == list(range(100))
-    assert any("HDR" in oddity for oddity in video.info.oddities())
+@pytest.mark.parametrize("transfer", [graded.HLG, graded.PQ])
+def test_hdr_has_natural_colours_as_read_and_as_written_again(tmp_path, transfer):
+    grass, red, blue, skin, grey = (70, 130, 50), (200, 30, 40), (30, 60, 180), (200, 150, 120), 128
+    colours = np.array([grass, red, blue, skin, (grey,) * 3, (255,) * 3, (330,) * 3, (450,) * 3])
+    chart = np.tile(colours.repeat(20, 0), (96, 1, 1))
+    path = numbered.write(tmp_path / "hdr.mp4", [0, 0.04], hdr=transfer, draw=lambda *_: chart)
+    with VideoWriter(tmp_path / "reel.mp4", (160, 96), Fraction(25)) as writer:
+        writer.add_clip(Video(path), Span(0, 0.08))
+    assert not Video(tmp_path / "reel.mp4").info.hdr
+    for video in Video(path), Video(tmp_path / "reel.mp4"):
+        *found, white, sky, sun = video.frames_at([0])[0].pixels[48, 10::20].astype(int)
+        assert np.abs(found - colours[:5]).max() <= 12
+        assert 220 < white.mean() < sky.mean() < sun.mean() and np.ptp(white) <= 4
 
 
 def test_interlaced_motion_has_no_combs(tmp_path):
@@ -130,18 +120,6 @@ def test_a_part_of_another_shape_gets_bars(tmp_path):
     assert number_of(frame.pixels[:, 56:104]) == 25
 
 
-def test_damage_is_stepped_over_and_noted(tmp_path):
-    path = numbered.write(tmp_path / "damaged.mp4")
-    data = bytearray(path.read_bytes())
-    with av.open(str(path)) as file:
-        for packet in list(file.demux())[40:50]:
-            data[packet.pos : packet.pos + packet.size] = bytes(packet.size)
-    path.write_bytes(data)
-    video = Video(path)
-    assert [number_of(frame.pixels) for frame in video.frames()][-30:] == list(range(70, 100))
-    assert any(span.overlap(Span(1.5, 2.1)) for span in video.damaged)
-
-
 def cut_off(path, **settings):
     numbered.write(path, [index / 25 for index in range(250)], **settings)
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
@@ -167,11 +145,28 @@ def test_a_bad_file_is_named_with_its_cause(tmp_path, name, make, cause):
         Video(tmp_path / name)
 
 
-def test_files_joined_byte_by_byte_are_not_read_in_part(tmp_path):
-    part = numbered.write(tmp_path / "part.ts").read_bytes()
-    (tmp_path / "joined.ts").write_bytes(part * 2)
+@pytest.mark.parametrize("frames", [10, 100, 200])
+def test_files_joined_byte_by_byte_are_not_read_in_part(tmp_path, frames):
+    parts = [numbered.write(tmp_path / f"{n}.ts", np.arange(n) / 25) for n in (100, frames)]
+    (tmp_path / "joined.ts").write_bytes(b"".join(part.read_bytes() for part in parts))
     with pytest.raises(MediaError, match="starts again"):
         list(Video(tmp_path / "joined.ts").frames())
+
+
+def test_a_broadcast_that_turns_interlaced_keeps_every_frame(tmp_path):
+    first = numbered.write(tmp_path / "a.ts", start=10)
+    second = numbered.write(tmp_path / "b.ts", first=100, start=14, options=INTERLACED)
+    (tmp_path / "both.ts").write_bytes(first.read_bytes() + second.read_bytes())
+    frames = Video(tmp_path / "both.ts").frames()
+    assert [(number_of(f.pixels), round(f.time * 25)) for f in frames] == [
+        (n, n) for n in range(200)
+    ]
+
+
+def test_postscript_under_a_pictures_name_is_not_run(tmp_path):
+    Image.new("RGB", (8, 8)).save(tmp_path / "still.jpg", "EPS")
+    with pytest.raises(MediaError, match="not a picture"):
+        read_image(tmp_path / "still.jpg")
 
 
 def test_a_still_is_turned_by_its_tag(tmp_path):

@@ -54,6 +54,21 @@ class ShotFinder:
             start = time
         return shots
 
+    def state(self) -> dict[str, np.ndarray]:
+        """All that it has seen so far, for `restore`."""
+        return self._transitions.state() | {
+            "last": np.array(self._last),
+            "waiting": np.array(self._waiting),
+            "framing_times": np.array(self._framing_times),
+            "wide": np.array(self._wide),
+        }
+
+    def restore(self, state: dict[str, np.ndarray]) -> None:
+        self._transitions.restore(state)
+        self._last, self._waiting = float(state["last"]), list(state["waiting"])
+        self._framing_times = array("d", state["framing_times"].tolist())
+        self._wide = array("f", state["wide"].tolist())
+
     def _judge_framing(self) -> None:
         self._wide.extend(self._framing.wide_probability(self._waiting).tolist())
         self._waiting.clear()

@@ -1,5 +1,6 @@
 """Finds the places where a stream of thumbnails may pass from one shot to the next."""
 
+import itertools
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -73,6 +74,34 @@ class TransitionFinder:
         if len(self._times) > 1:
             self._judge(len(self._times))
         return self._candidates
+
+    def state(self) -> dict[str, np.ndarray]:
+        found = self._candidates
+        return {
+            "times": np.array(self._times),
+            "thumbnails": np.array(self._thumbnails),
+            "judged": np.array(self._judged),
+            "sides": np.array([(one.before, one.after) for one in found]),
+            "run_edges": np.cumsum([0, *(len(one.times) for one in found)]),
+            "run_times": np.array([time for one in found for time in one.times]),
+            "run_chances": np.array([row for one in found for row in one.chances]),
+            "run_pictures": np.array([row for one in found for row in one.pictures]),
+        }
+
+    def restore(self, state: dict[str, np.ndarray]) -> None:
+        self._times, self._thumbnails = state["times"].tolist(), list(state["thumbnails"])
+        self._judged = int(state["judged"])
+        runs = itertools.starmap(slice, itertools.pairwise(state["run_edges"]))
+        self._candidates = [
+            Candidate(
+                before,
+                after,
+                state["run_times"][run].tolist(),
+                list(state["run_chances"][run]),
+                list(state["run_pictures"][run]),
+            )
+            for (before, after), run in zip(state["sides"], runs, strict=True)
+        ]
 
     def _judge(self, stop: int) -> None:
         (logits,) = self._network(measure_changes(np.stack(self._thumbnails))[None])

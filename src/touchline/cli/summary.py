@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from touchline.cli.display import command, print_table
-from touchline.domain.span import clock
+from touchline.domain.span import between, clock
 
 if TYPE_CHECKING:
     from touchline.jobs.summary import ProjectReport
@@ -33,7 +33,7 @@ def print_project(folder: Path) -> None:
         rows.append((name, len(times), " ".join(map(clock, times[:TIMES_SHOWN])) + more))
     print_table(["Found", "Count", ""], rows)
     for span in report.damaged:
-        print(f"Damaged and skipped: {span.start:.1f} to {span.end:.1f} s.")
+        print(f"Damaged and skipped: {between(span)}.")
     print("\nNext:", *_next_steps(folder, report), sep="\n  ")
 
 

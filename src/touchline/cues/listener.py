@@ -9,6 +9,7 @@ from touchline.cues.spectrum import FREQUENCIES, RATE, STEP_SECONDS, band, decib
 from touchline.domain.event import Cue, CueKind
 from touchline.domain.span import Span, merge
 from touchline.media import Footage
+from touchline.system.progress import report
 
 WHISTLE_BAND, VOICE_BAND, CROWD_BAND = band(2700, 4700), band(500, 2200), band(300, 3000)
 STEADY_STEPS = 5
@@ -23,13 +24,15 @@ def find_cues(footage: Footage) -> list[Cue]:
     """The whistles and crowd peaks of some footage, in order."""
     if not footage.has_sound:
         return []
-    levels, tones = [], []
+    levels, tones, steps = [], [], 0
     recent = np.zeros((STEADY_STEPS - 1, len(FREQUENCIES)), np.float32)
     for power in spectra(footage.sound(rate=RATE)):
         levels.append(decibels(power[:, CROWD_BAND].sum(1)))
         prominence = np.concatenate([recent, _prominence(decibels(power))])
         recent = prominence[-len(recent) :]
         tones.append(_whistling(prominence))
+        steps += len(power)
+        report("Listening", steps * STEP_SECONDS, footage.duration)
     cues = [*_whistles(np.concatenate(tones)), *_crowd_peaks(np.concatenate(levels))]
     return sorted(cues, key=lambda cue: cue.start)
 

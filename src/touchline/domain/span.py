@@ -53,6 +53,12 @@ def subtract(span: Span, others: Iterable[Span]) -> list[Span]:
     return [*left, Span(start, span.end)] if start < span.end else left
 
 
+def between(span: Span) -> str:
+    """A stretch as people read it, to a tenth of a second: `12:34.2 to 12:36.0`."""
+    tenths = (round(time * 10) for time in (span.start, span.end))
+    return " to ".join(f"{clock(count // 10)}.{count % 10}" for count in tenths)
+
+
 def clock(seconds: float) -> str:
     """A time as people read it: `12:34`, or `1:02:34` past the hour."""
     minutes, second = divmod(int(seconds), 60)

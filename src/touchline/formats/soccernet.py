@@ -33,6 +33,7 @@ CREDIT = "SoccerNet-v2 labels (Deliège et al., 2021), by its annotators"
 LABEL_OF = {theirs: ours for ours, theirs in SOCCERNET_NAMES.items()}
 
 _TRANSITIONS = {"logo": Transition.LOGO, "smooth": Transition.DISSOLVE}
+MOST_GIGABYTES = 1  # an archive's JSON is read into memory
 _BROKEN_ARCHIVE = (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError)
 _WIDE_CAMERAS = ("main", "spider")
 # A director cuts away from the live wide view about twice a minute. Where only the shots around
@@ -132,17 +133,24 @@ class MatchFiles:
             raise DataError(f"{self.path}: holds {key} twice; name the folder that you mean")
         self._readers[key] = read
 
+    def _check_size(self, size: int) -> None:
+        if size > MOST_GIGABYTES * 1e9:
+            raise DataError(f"{self.path}: holds over {MOST_GIGABYTES} GB of JSON; unpack it first")
+
     def _unpack(self) -> None:
         try:
             if zipfile.is_zipfile(self.path):
                 with zipfile.ZipFile(self.path) as zipped:
-                    for name in zipped.namelist():
-                        if name.endswith(".json"):
-                            self._add(name, partial(bytes, zipped.read(name)))
+                    wanted = [one for one in zipped.infolist() if one.filename.endswith(".json")]
+                    self._check_size(sum(one.file_size for one in wanted))
+                    for one in wanted:
+                        self._add(one.filename, partial(bytes, zipped.read(one)))
                 return
             with tarfile.open(self.path) as archive:
+                size = 0
                 for member in archive:
                     if member.name.endswith(".json") and (file := archive.extractfile(member)):
+                        self._check_size(size := size + member.size)
                         self._add(member.name, partial(bytes, file.read()))
         except (*_BROKEN_ARCHIVE, RuntimeError) as error:  # RuntimeError: a zip with a password
             raise DataError(

@@ -119,7 +119,9 @@ def _by_sight(view: View, keep_speed: bool) -> Alignment:
             f"{view.source}: {clock(span.duration)} is too long to search for a contact; "
             "give its time with --contact"
         )
-    return Alignment(_from_strip(view, Strip.read(video, span), keep_speed), Method.PICTURES)
+    strip = Strip.read(video, span)
+    video.warn_of_damage()
+    return Alignment(_from_strip(view, strip, keep_speed), Method.PICTURES)
 
 
 def _from_strip(view: View, strip: Strip, keep_speed: bool) -> View:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from touchline.domain.errors import MediaError
-from touchline.domain.span import Span
+from touchline.domain.span import Span, between
 from touchline.domain.view import View
 from touchline.fouls.align_edits import uncut_runs
 from touchline.fouls.align_pictures import HEIGHT, RATE, WIDTH
@@ -65,8 +65,12 @@ def _uncut_frames(video: Video, view: View, sampling: Sampling) -> list[Frame]:
     window, contact = _window(video, view, int(steps[0]) - MARGIN, int(steps[-1]) + MARGIN)
     size = inner_size(video.width, video.height, sampling.size)
     frames = list(video.frames(window, size, RATE))
-    if not frames or any(lost.overlap(window) for lost in video.damaged):
-        raise MediaError(f"{video.path}: damaged around the contact at {view.contact:.2f} s")
+    lost = [span for span in video.damaged if span.overlap(window)]
+    if lost or not frames:
+        raise MediaError(
+            f"{video.path}: damaged around the contact at {view.contact:.2f} s, "
+            f"from {between(lost[0] if lost else window)}"
+        )
     thumbnails = np.stack([resize(frame.pixels, (WIDTH, HEIGHT)) for frame in frames])
     contact = min(contact, len(frames) - 1)
     run = _run_nearest(uncut_runs(thumbnails), contact)

@@ -14,6 +14,8 @@ from touchline.fouls.align_sound import Soundtrack, Sync, synchronise
 from touchline.media import Video, is_image
 from touchline.system.output import StrPath
 
+MOST_VIEWS = 64
+
 
 def align(
     views: Sequence[StrPath], contacts: Sequence[float] = (), speeds: Sequence[float] = ()
@@ -25,6 +27,8 @@ def align(
         contacts: Seconds into the first views, in order. The others are proposed.
         speeds: Seconds of play per second of video for the first views, in order, likewise.
     """
+    if len(views) > MOST_VIEWS:
+        raise TouchlineError(f"{len(views)} views are given; one incident has {MOST_VIEWS} at most")
     for name, values in (("contacts", contacts), ("speeds", speeds)):
         if len(values) > len(views):
             raise TouchlineError(f"there are more {name} ({len(values)}) than views ({len(views)})")

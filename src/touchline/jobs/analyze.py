@@ -1,30 +1,35 @@
 """`analyze`: one pass over a recording, into a project."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 
 from touchline.broadcast.director import Director
 from touchline.broadcast.edited import edited_stretches
 from touchline.broadcast.framing import FRAMING_SIZE
 from touchline.broadcast.shots import QUICK_FROM_SECONDS, ShotFinder
-from touchline.cues import find_cues
 from touchline.domain.analysis import Analysis
 from touchline.domain.boxes import Size
-from touchline.domain.errors import ModelError
+from touchline.domain.errors import MediaError, ModelError
 from touchline.domain.shot import Shot
-from touchline.media import Recording, Watcher
+from touchline.jobs.detect import load_detector
+from touchline.jobs.watching import Resumable, listening, watch
+from touchline.media import Recording
 from touchline.models import Model, open_model
-from touchline.objects.detector import Detector
 from touchline.objects.scaling import working_size
 from touchline.objects.tracker import ObjectTracker
+from touchline.objects.tracks import Tracks
 from touchline.project import Project
+from touchline.system.checkpoint import Checkpoint
+from touchline.system.fingerprint import fingerprint
 from touchline.system.output import StrPath
-from touchline.system.progress import report
 
 TASKS = ("shots", "broadcast", "objects")
+CHECKPOINT_FORMAT = 1  # raise it when what a watcher makes of a frame changes
+_GOPRO = re.compile(r"G[HXP](?P<chapter>\d\d)(?P<recording>\d{4})", re.IGNORECASE)
 
 
 def analyze(
@@ -37,6 +42,7 @@ def analyze(
     """Find a recording's shots, replays, events, incidents and cues, and return its open project.
 
     Analysing into an existing project renews the proposals and keeps what a person entered.
+    An analysis that was stopped goes on from where it stood.
 
     Args:
         videos: One file, or the files of one recording in their order.
@@ -51,34 +57,68 @@ def analyze(
     recording = Recording([videos] if isinstance(videos, str | os.PathLike) else videos)
     paths = [video.path for video in recording.videos]
     folder = Path(out or paths[0].stem + ".touchline")
+    _check_order_of_chapters(paths)
     chosen = _choose_models(models, TASKS if objects else TASKS[:2])
     director = Director(chosen["broadcast"])
     Project.check_output(folder, paths)
-
-    finder, tracker = ShotFinder(chosen["shots"]), None
-    watchers: list[tuple[Watcher, Size]] = [(finder, FRAMING_SIZE)]
-    if "objects" in chosen:
-        size = recording.width, recording.height
-        tracker = ObjectTracker(Detector(chosen["objects"]), size)
-        watchers.append((tracker, working_size(size)))
-    quick = not tracker and recording.duration > QUICK_FROM_SECONDS
-    with ThreadPoolExecutor(1) as listener:
-        cues = listener.submit(find_cues, recording)
-        for time in recording.feed(watchers, recording.span, quick):
-            report("Analysing", time, recording.duration)
-    shots = finder.finish(recording.duration)
-    tracks = tracker and tracker.finish(shots)
-    analysis = replace(
-        read_editing(shots, director),
-        cues=tuple(cues.result()),
-        damaged=tuple(recording.damaged),
-        models=tuple(model.name for model in chosen.values()),
-    )
+    checkpoint = _checkpoint(paths, chosen)
+    with listening(recording) as cues:
+        shots, tracks = _look(recording, chosen, checkpoint)
+        analysis = replace(
+            read_editing(shots, director),
+            cues=tuple(cues()),
+            damaged=tuple(recording.damaged),
+            models=tuple(model.name for model in chosen.values()),
+        )
     with Project.writing(folder, recording) as project:
         project.save_analysis(analysis)
         if tracks:
             project.save_tracks(tracks)
+    checkpoint.clear()
     return Project(folder)
+
+
+def _look(
+    recording: Recording, chosen: dict[str, Model], checkpoint: Checkpoint
+) -> tuple[list[Shot], Tracks | None]:
+    finder, tracker = ShotFinder(chosen["shots"]), None
+    watchers: dict[str, tuple[Resumable, Size]] = {"shots": (finder, FRAMING_SIZE)}
+    if "objects" in chosen:
+        size, detector = (
+            (recording.width, recording.height),
+            load_detector(chosen["objects"].folder),
+        )
+        tracker = ObjectTracker(detector, size)
+        watchers["objects"] = (
+            tracker,
+            size if detector.settings.whole_frames else working_size(size),
+        )
+    quick = not tracker and recording.duration > QUICK_FROM_SECONDS
+    watch(recording, watchers, quick, checkpoint)
+    shots = finder.finish(recording.duration)
+    return shots, tracker.finish(shots) if tracker else None
+
+
+def _checkpoint(videos: Sequence[Path], chosen: dict[str, Model]) -> Checkpoint:
+    """It is of these very files, the models that look at them, and this version."""
+    files = [(fingerprint(path), path.stat().st_mtime_ns) for path in videos]
+    looking = {task: chosen[task].digest() for task in ("shots", "objects") if task in chosen}
+    return Checkpoint("analyze", CHECKPOINT_FORMAT, version("touchline"), files, looking)
+
+
+def _check_order_of_chapters(paths: Sequence[Path]) -> None:
+    """A GoPro names a file by its chapter, then its recording, so sorting mixes recordings."""
+    names = [_GOPRO.fullmatch(path.stem) for path in paths]
+    chapters = [(name["recording"], name["chapter"]) for name in names if name]
+    if len(chapters) < len(paths) or len({path.parent for path in paths}) > 1:
+        return
+    recordings = [recording for recording, _ in chapters]
+    right = sorted(range(len(paths)), key=lambda n: (recordings.index(recordings[n]), chapters[n]))
+    if right != sorted(right):
+        listed = " ".join(paths[number].name for number in right)
+        raise MediaError(
+            f"{paths[0].parent}: GoPro chapters are out of order; give them as {listed}"
+        )
 
 
 def _choose_models(names: Iterable[StrPath], tasks: Iterable[str]) -> dict[str, Model]:

@@ -1,10 +1,12 @@
 """`detect`: players, the ball and goals in a video, a picture or a folder of pictures."""
 
 import logging
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from touchline.broadcast.framing import FRAMING_SIZE
@@ -12,7 +14,7 @@ from touchline.broadcast.shots import ShotFinder
 from touchline.domain.boxes import Boxes, Kind
 from touchline.domain.errors import MediaError, TouchlineError
 from touchline.domain.shot import Shot
-from touchline.domain.span import Span, clock
+from touchline.domain.span import Span
 from touchline.formats import coco
 from touchline.media import Video, is_image, read_image
 from touchline.models import open_model
@@ -84,9 +86,10 @@ def detect(
     outputs = {name: Path(path) for name, path in named.items() if path is not None}
     _check_outputs(source, outputs)
     detector = load_detector(model)
+    inputs = [source, *(pictures_in(source) if source.is_dir() else ())]
     with ExitStack() as stack:
         drafts = {
-            name: stack.enter_context(whole(path, overwrite=overwrite, inputs=[source]))
+            name: stack.enter_context(whole(path, overwrite=overwrite, inputs=inputs))
             for name, path in outputs.items()
         }
         if source.is_dir() or is_image(source):
@@ -108,8 +111,7 @@ def track_video(
     seen = size if detector.settings.whole_frames else working_size(size)
     for time in video.feed([(shots, FRAMING_SIZE), (tracker, seen)], span):
         report("Detecting", time - span.start, span.duration)
-    for lost in video.damaged:
-        log.warning("%s: damaged from %s to %s", video.path, clock(lost.start), clock(lost.end))
+    video.warn_of_damage()
     found = shots.finish(span.end, span.start)
     return tracker.finish(found), found
 
@@ -170,9 +172,10 @@ def _in_pictures(
     root, paths = (source, pictures_in(source)) if source.is_dir() else (source.parent, [source])
     if not paths:
         raise MediaError(f"{source}: holds no pictures")
-    images, found = [], []
-    for frame, path in enumerate(track(paths, "Detecting")):
-        pixels, name = read_image(path), path.relative_to(root)
+    images, found, read = [], [], []
+    for frame, (path, pixels) in enumerate(_readable(paths)):
+        read.append(path)
+        name = path.relative_to(root)
         still = in_a_still(detector, pixels, min_score)
         found.append(still.boxes.having(frame=frame))
         images.append(coco.image_record(name, still.size))
@@ -180,9 +183,22 @@ def _in_pictures(
             target = overlay / name if source.is_dir() else overlay
             target.parent.mkdir(parents=True, exist_ok=True)
             Image.fromarray(draw_tracks(pixels, still)).save(target, quality=92)
+    if not read:
+        raise MediaError(f"{source}: none of its pictures can be read")
     boxes = Boxes.join(found)
     if out:
         with out.open("w", encoding="utf-8") as file:
             info = {"description": coco.DETECTED}
             coco.write_coco(file, info, Kind, images, coco.annotations(boxes))
-    return Detections(boxes, paths)
+    return Detections(boxes, read)
+
+
+def _readable(paths: list[Path]) -> Iterator[tuple[Path, np.ndarray]]:
+    """One bad picture among several is reported and left out."""
+    for path in track(paths, "Detecting"):
+        try:
+            yield path, read_image(path)
+        except MediaError as error:
+            if len(paths) == 1:
+                raise
+            log.warning("Skipping %s", error)

@@ -48,6 +48,7 @@ def hard_frames(
         raise TouchlineError(f"{out}: already exists; name a new folder")
     footage, detector = Video(video), load_detector(model)
     chosen = _hardest(_look_through(footage, detector, rate), count, gap)
+    footage.warn_of_damage()
     if not chosen:
         raise TouchlineError(f"{video}: no frame shows a player, a ball or a goal")
     size, kinds = (footage.width, footage.height), frozenset(detector.kinds)

@@ -9,6 +9,7 @@ from av.stream import Disposition
 
 from touchline.domain.errors import MediaError
 
+LONGEST_SIDE = 8192
 # Only plain video files: playlists and scripts would make FFmpeg open other files or hosts.
 FORMATS = "asf,avi,dv,flv,gif,ivf,matroska,mov,mpeg,mpegts,mxf,nut,ogg,yuv4mpegpipe"
 # PyAV 19 tolerates badly encoded tags by itself.
@@ -20,7 +21,9 @@ def open_container(path: Path) -> InputContainer:
         raise MediaError(f"{path}: {'not a file' if path.exists() else 'no such file'}")
     try:
         options = {"format_whitelist": FORMATS}
-        return av.open(f"file:{path}", "r", container_options=options, **_TAGS)
+        # Opening decodes a picture, which must not be one that fills the memory.
+        decoding = {"max_pixels": str(LONGEST_SIDE**2)}
+        return av.open(f"file:{path}", "r", None, decoding, options, **_TAGS)
     except av.FFmpegError as error:
         raise MediaError(f"{path}: {_why_unreadable(path)}") from error
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from touchline.domain.span import Span
 from touchline.media.filters import FilterChain
+from touchline.media.hdr import tone_mapping
 from touchline.media.probe import VideoInfo
 
 Size = tuple[int, int]
@@ -70,6 +71,10 @@ class Footage(ABC):
         self, span: Span | None = None, rate: int = 16_000, channels: int = 1
     ) -> Iterator[np.ndarray]:
         """Blocks of (channels, samples) floats that fill `span` exactly, with silence for gaps."""
+
+    @abstractmethod
+    def warn_of_damage(self) -> None:
+        """Log each stretch that reads so far have skipped, with its file and its times there."""
 
     @property
     def span(self) -> Span:
@@ -146,13 +151,14 @@ class Converter:
             inner = (2 * round(width * min(wider, 1) / 2), 2 * round(height / max(wider, 1) / 2))
         stored = inner[::-1] if info.quarter_turns % 2 else inner
         shrinks_much = inner[0] * 2 <= info.width
-        scale = f"scale={stored[0]}:{stored[1]}:flags={'area' if shrinks_much else 'bilinear'}"
-        if self._format != "rgb24":
-            scale += ":out_color_matrix=bt709:out_range=tv"
+        steps = [f"scale={stored[0]}:{stored[1]}:flags={'area' if shrinks_much else 'bilinear'}"]
         if info.hdr:
-            scale += ":out_transfer=bt709:out_primaries=bt709:intent=perceptual"
+            steps += [*tone_mapping(info.transfer), "scale=iw:ih"]
+        if self._format != "rgb24":
+            steps[-1] += ":out_color_matrix=bt709:out_range=tv"
+        upright = [*(["vflip"] if info.mirrored else []), *_TURNS.get(info.quarter_turns, [])]
         bars = [f"pad={width}:{height}:-1:-1"] if inner != self._size else []
-        return [scale, f"format={self._format}", *_TURNS.get(info.quarter_turns, []), *bars]
+        return [*steps, f"format={self._format}", *upright, *bars]
 
 
 def ticks(span: Span, rate: float | Fraction) -> Iterator[float]:

@@ -9,6 +9,8 @@ from touchline.domain.errors import MediaError
 from touchline.system.output import StrPath
 
 IMAGE_SUFFIXES = {".avif", ".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+# Pillow goes by content, and would hand PostScript under any name to another program.
+_FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF", "AVIF")
 
 
 def is_image(path: StrPath) -> bool:
@@ -18,11 +20,11 @@ def is_image(path: StrPath) -> bool:
 def read_image(path: StrPath) -> np.ndarray:
     """Read a still as (height, width, 3) bytes, turned as its EXIF tag says."""
     try:
-        with Image.open(path) as stored:
+        with Image.open(path, formats=_FORMATS) as stored:
             image = ImageOps.exif_transpose(stored)
     except UnidentifiedImageError as error:
         raise MediaError(f"{path}: not a picture") from error
-    except (OSError, Image.DecompressionBombError) as error:
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
         raise MediaError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
     if image.mode.startswith("I;16"):  # Pillow would clip these to white
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))

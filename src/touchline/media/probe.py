@@ -1,8 +1,12 @@
 """What a video file holds, read from its content wherever the header may mislead."""
 
+import heapq
+import itertools
+import struct
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import pairwise
 from pathlib import Path
 
 import av
@@ -11,15 +15,17 @@ from av.container import InputContainer
 from touchline.domain.errors import MediaError
 from touchline.domain.span import clock
 from touchline.media.container import (
+    LONGEST_SIDE,
     lacks_display_stamps,
     open_container,
     picture_stream,
     sound_stream,
 )
+from touchline.media.hdr import TRANSFERS
+from touchline.media.packets import read_packets
 
-LONGEST_SIDE = 8192
 LONGEST_HOURS = 24
-HDR_TRANSFERS = (16, 18)  # PQ and HLG
+_LAST_PICTURES = 300
 _STATE_THEIR_LENGTH = {"mov", "matroska"}
 
 
@@ -35,11 +41,17 @@ class VideoInfo:
     origin: float
     has_sound: bool
     quarter_turns: int
+    mirrored: bool
     pixel_aspect: Fraction
     interlaced: bool
     bits: int
-    hdr: bool
+    transfer: int
     variable_rate: bool
+    unfinished: bool
+
+    @property
+    def hdr(self) -> bool:
+        return self.transfer in TRANSFERS
 
     def oddities(self) -> list[str]:
         """What is unusual about the file, and what the reader does about it."""
@@ -47,6 +59,8 @@ class VideoInfo:
             f"stored turned by {90 * self.quarter_turns} degrees: turned upright": (
                 self.quarter_turns
             ),
+            "stored mirrored: flipped back": self.mirrored,
+            "states no length, as if never finished: read to its last picture": self.unfinished,
             f"pixels are {self.pixel_aspect} as wide as high: made square": self.pixel_aspect != 1,
             "interlaced: deinterlaced at the frame rate": self.interlaced,
             f"{self.bits}-bit: reduced to 8 bits": self.bits > 8,
@@ -63,23 +77,21 @@ class VideoInfo:
 def probe(path: Path) -> VideoInfo:
     with open_container(path) as container:
         stream = picture_stream(container, path)
-        if max(stream.codec_context.width, stream.codec_context.height) > LONGEST_SIDE:
-            raise MediaError(f"{path}: pictures over {LONGEST_SIDE} pixels a side are not read")
-        first = _first_frame(container, stream, path)
+        context = stream.codec_context
+        _check_size(path, context.width, context.height)
+        first, origin = _first_frame(container, stream, path)
         rate = _nominal_rate(stream)
-        origin = first.time or 0.0
         last_stamps, end = _tail(container, stream, path, rate)
         if lacks_display_stamps(container):
-            origin = (first.dts or 0) * float(stream.time_base)
             end += origin
         if end - origin > LONGEST_HOURS * 3600:
             raise MediaError(f"{path}: videos over {LONGEST_HOURS} hours are not read")
         aspect = _fraction(stream.sample_aspect_ratio) or Fraction(1)
         turns = round(first.rotation / 90) % 4
-        size = (round(first.width * aspect), first.height)
-        steps = (float(rate) * (later - earlier) for earlier, later in pairwise(last_stamps))
+        size = (max(1, round(first.width * aspect)), first.height)
+        _check_size(path, *size)
         return VideoInfo(
-            codec=stream.codec_context.name,
+            codec=context.name,
             width=size[turns % 2],
             height=size[1 - turns % 2],
             rate=rate,
@@ -87,12 +99,19 @@ def probe(path: Path) -> VideoInfo:
             origin=origin,
             has_sound=sound_stream(container) is not None,
             quarter_turns=turns,
+            mirrored=_is_mirrored(first),
             pixel_aspect=aspect,
             interlaced=first.interlaced_frame,
             bits=first.format.components[0].bits,
-            hdr=first.color_trc in HDR_TRANSFERS,
-            variable_rate=any(abs(step - 1) > 0.2 for step in steps),
+            transfer=first.color_trc,
+            variable_rate=is_uneven(itertools.pairwise(last_stamps), rate),
+            unfinished=container.format.name.startswith("matroska") and not container.duration,
         )
+
+
+def is_uneven(neighbours: Iterable[tuple[float, float]], rate: Fraction) -> bool:
+    """Whether any two neighbouring frames' times are not one step of `rate` apart."""
+    return any(abs((later - earlier) * float(rate) - 1) > 0.2 for earlier, later in neighbours)
 
 
 def _fraction(value: object) -> Fraction:
@@ -107,14 +126,41 @@ def _nominal_rate(stream: av.VideoStream) -> Fraction:
     return (guessed if believable else average.limit_denominator(1001)) or Fraction(25)
 
 
-def _first_frame(container: InputContainer, stream: av.VideoStream, path: Path) -> av.VideoFrame:
-    for packet in container.demux(stream):
+def _first_frame(
+    container: InputContainer, stream: av.VideoStream, path: Path
+) -> tuple[av.VideoFrame, float]:
+    """The first picture that decodes, and the stamp of the first that was meant to show.
+
+    A capture that starts between key frames was not meant to show what comes before the first.
+    """
+    opening: av.Packet | None = None
+    failed = False
+    for packet in itertools.chain(read_packets(container, stream), [None]):
+        opening = packet if opening is None else opening
         try:
-            if frames := packet.decode():
-                return frames[0]
+            frames = stream.codec_context.decode(packet)
         except av.FFmpegError:
+            failed = True
             continue
+        if frames and opening is not None:
+            stamp = frames[0].dts if lacks_display_stamps(container) else frames[0].pts
+            starts_whole = opening.is_keyframe or container.format.name.startswith("mov")
+            if failed and starts_whole and opening.pts is not None:
+                stamp = max(opening.pts, stream.start_time or 0)
+            return frames[0], (stamp or 0) * float(opening.time_base)
     raise MediaError(f"{path}: no picture in it can be decoded; it is cut off or damaged")
+
+
+def _is_mirrored(frame: av.VideoFrame) -> bool:
+    if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
+        return False
+    a, b, _, c, d = struct.unpack_from("5i", bytes(matrix))
+    return a * d < b * c
+
+
+def _check_size(path: Path, *sides: int) -> None:
+    if max(sides) > LONGEST_SIDE:
+        raise MediaError(f"{path}: pictures over {LONGEST_SIDE} pixels a side are not read")
 
 
 def _tail(
@@ -126,11 +172,15 @@ def _tail(
     for lead in (1.0, 30.0, None):
         with open_container(path) as tail:
             if lead and stated > lead:
-                tail.seek(round((start + stated - lead) * av.time_base))
+                with suppress(av.FFmpegError):  # without an index, all of it is scanned
+                    tail.seek(round((start + stated - lead) * av.time_base))
             pictures, end = _scan(tail, stream.index, rate)
         if pictures:
             break
-    if container.format.name.split(",")[0] in _STATE_THEIR_LENGTH and end < stated - 1:
+    kind = container.format.name.split(",")[0]
+    if kind == "mov" and stream.duration:  # a track of chapters may outlast a trimmed video
+        stated = min(stated, stream.duration * float(stream.time_base or 0))
+    if kind in _STATE_THEIR_LENGTH and end < stated - 1:
         raise MediaError(
             f"{path}: cut off: it ends at {clock(end)} of {clock(stated)}; copy it again"
         )
@@ -140,18 +190,19 @@ def _tail(
 def _scan(
     container: InputContainer, index: int, rate: Fraction
 ) -> tuple[list[tuple[float, float]], float]:
-    """Without decoding: each remaining picture's start and end, and the end of any track."""
+    """Without decoding: the last pictures' starts and ends, and the end of any track."""
     pictures: list[tuple[float, float]] = []
     end, frame = 0.0, 1 / float(rate)
-    for packet in container.demux():
-        is_picture = packet.stream_index == index
-        stamp = packet.dts if lacks_display_stamps(container) else packet.pts
-        if not packet.size or packet.is_discard or stamp is None:
+    restamp = lacks_display_stamps(container)
+    for packet in read_packets(container):
+        stamp = packet.dts if restamp else packet.pts
+        if packet.is_discard or stamp is None:
             continue
         tick = float(packet.time_base)
         start = stamp * tick
         stop = start + ((packet.duration or 0) * tick or frame)
         end = max(end, stop)
-        if is_picture:
-            pictures.append((start, stop))
+        if packet.stream_index == index:
+            keep = heapq.heappush if len(pictures) < _LAST_PICTURES else heapq.heappushpop
+            keep(pictures, (start, stop))
     return sorted(pictures), end

@@ -10,6 +10,7 @@ import numpy as np
 from touchline.domain.errors import MediaError
 from touchline.domain.span import Span
 from touchline.media.footage import STAMP_TOLERANCE, Decoded, Footage
+from touchline.media.probe import LONGEST_HOURS
 from touchline.media.video import Video
 from touchline.system.output import StrPath
 
@@ -28,6 +29,8 @@ class Recording(Footage):
         first, lengths = self.videos[0], [video.duration for video in self.videos]
         self.width, self.height, self.rate = first.width, first.height, first.rate
         *self.starts, self.duration = itertools.accumulate(lengths, initial=0.0)
+        if self.duration > LONGEST_HOURS * 3600:
+            raise MediaError(f"{first.path}: recordings over {LONGEST_HOURS} hours are not read")
         self.has_sound = any(video.has_sound for video in self.videos)
 
     @property
@@ -38,6 +41,10 @@ class Recording(Footage):
             for video, start in zip(self.videos, self.starts, strict=True)
             for span in video.damaged
         ]
+
+    def warn_of_damage(self) -> None:
+        for video in self.videos:
+            video.warn_of_damage()
 
     def locate(self, time: float) -> tuple[Video, float]:
         """The video that shows `time`, and the time in it."""

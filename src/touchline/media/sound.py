@@ -6,13 +6,17 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.container import InputContainer
 
 from touchline.domain.span import Span
 from touchline.media.container import open_container, sound_stream
 from touchline.media.filters import FilterChain
+from touchline.media.packets import read_packets
 
 # Decoders need a run-up, and some containers land late.
 SEEK_LEAD = 2.0
+# The resampler would hold a longer gap's silence in memory.
+LONGEST_FILLED_GAP = 5.0
 
 
 def read_sound(path: Path, stamps: Span, rate: int, channels: int) -> Iterator[np.ndarray]:
@@ -55,12 +59,22 @@ def _placed_blocks(
         if (stream := sound_stream(container)) is None:
             return
         if start - SEEK_LEAD > (container.start_time or 0) / av.time_base:
-            container.seek(round((start - SEEK_LEAD) * av.time_base))
+            with suppress(av.FFmpegError):  # without an index, it is read from the start
+                container.seek(round((start - SEEK_LEAD) * av.time_base))
         for other in container.streams:
             if other.index != stream.index:
                 other.discard = av.stream.Discard.all
-        for packet in container.demux(stream):
-            with suppress(av.FFmpegError):  # a damaged packet becomes silence
-                for frame in packet.decode():
-                    yield from placed(chain.push(frame))
+        last = 0.0
+        for frame in _decoded(container, stream):
+            time = frame.time or last
+            if abs(time - last) > LONGEST_FILLED_GAP:
+                yield from placed(chain.flush())
+            yield from placed(chain.push(frame))
+            last = time
         yield from placed(chain.flush())
+
+
+def _decoded(container: InputContainer, stream: av.AudioStream) -> Iterator[av.AudioFrame]:
+    for packet in read_packets(container, stream):
+        with suppress(av.FFmpegError):  # a damaged packet becomes silence
+            yield from packet.decode()

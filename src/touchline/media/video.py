@@ -1,6 +1,8 @@
 """One video file."""
 
 import itertools
+import logging
+from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from pathlib import Path
@@ -8,15 +10,17 @@ from pathlib import Path
 import av
 import numpy as np
 
-from touchline.domain.errors import MediaError
-from touchline.domain.span import Span, clock, merge
-from touchline.media.container import lacks_display_stamps, open_container, picture_stream
-from touchline.media.filters import FilterChain
+from touchline.domain.span import Span, between, merge
+from touchline.media.container import open_container
 from touchline.media.footage import STAMP_TOLERANCE, Decoded, Footage
+from touchline.media.pictures import PictureReader
 from touchline.media.probe import probe
 from touchline.media.sound import read_sound
 from touchline.system.output import StrPath
 
+log = logging.getLogger(__name__)
+
+DAMAGE_GAP = 1.0  # damaged stretches that lie closer are one
 # Some containers land after the time asked for. Each try starts further back.
 SEEK_LEADS = (0.0, 2.0, 15.0, float("inf"))
 
@@ -52,65 +56,30 @@ class Video(Footage):
                 first = next(decoded, None)
                 if first and (first.time <= span.start + STAMP_TOLERANCE or lead >= span.start):
                     yield from _during(first, decoded, span)
+                    if span.end >= self.duration - STAMP_TOLERANCE:
+                        deque(decoded, 0)  # raises if the file goes on past its stated end
                     return
 
     def _decode_from(self, start: float, quick: bool) -> Generator[Decoded, None, None]:
         with open_container(self.path) as container:
-            stream = picture_stream(container, self.path)
-            context = stream.codec_context
-            context.thread_type = "AUTO"
-            restamp = lacks_display_stamps(container)
-            if quick and not restamp:
-                context.skip_frame, context.options = "NONREF", {"skip_loop_filter": "all"}
+            reader = PictureReader(container, self.path, self.info, self._note_damage)
+            if container.format.name == "mpeg":  # it guesses its first stamps after a seek
+                start -= SEEK_LEADS[1]
             if start > 0:
                 try:
-                    stamp = (start + self.info.origin) / float(stream.time_base or 1)
-                    container.seek(round(stamp), stream=stream)
+                    stamp = (start + self.info.origin) / float(reader.stream.time_base or 1)
+                    container.seek(round(stamp), stream=reader.stream)
                 except av.FFmpegError:
                     return
-            pictures = self._pictures(container.demux(stream), restamp)
-            if self.info.interlaced:
-                pictures = _progressive(pictures, quick)
-            for picture in pictures:
-                time = (picture.time or 0.0) - self.info.origin
-                yield Decoded(round(time, 6), picture, self.info)
+            for picture in reader.read(quick, from_start=start <= 0):
+                yield Decoded(reader.time_of(picture), picture, self.info)
 
-    def _pictures(self, packets: Iterator[av.Packet], restamp: bool) -> Iterator[av.VideoFrame]:
-        """Decoded pictures with rising stamps. Damage is stepped over and noted."""
-        last: float | None = None
-        broken = False
-        for packet in packets:
-            try:
-                pictures = packet.decode()
-            except av.FFmpegError:
-                broken = True
-                continue
-            for picture in pictures:
-                if restamp:
-                    picture.pts = picture.dts
-                if picture.pts is None:
-                    time = 0.0 if last is None else last + 1 / float(self.rate)
-                    picture.pts = round(time / float(picture.time_base))
-                if last is not None and picture.time <= last:
-                    self._check_order(picture.time, last)
-                    continue
-                if last is not None and (broken or picture.is_corrupt):
-                    self._note_damage(last, picture.time)
-                last, broken = picture.time, False
-                yield picture
-        if broken and last is not None:
-            self._note_damage(last, self.info.origin + self.duration)
+    def _note_damage(self, lost: Span) -> None:
+        self.damaged = merge([*self.damaged, lost], DAMAGE_GAP)
 
-    def _check_order(self, time: float, last: float) -> None:
-        if time < last - 2:
-            raise MediaError(
-                f"{self.path}: its clock starts again at {clock(last - self.info.origin)}, as in "
-                "files that were joined byte by byte; give the parts as separate videos"
-            )
-
-    def _note_damage(self, start: float, end: float) -> None:
-        lost = Span(start - self.info.origin, end - self.info.origin)
-        self.damaged = merge([*self.damaged, lost], gap=1.0)
+    def warn_of_damage(self) -> None:
+        for lost in self.damaged:
+            log.warning("%s: damaged from %s; that stretch is skipped", self.path, between(lost))
 
 
 def _during(shown: Decoded, decoded: Iterator[Decoded], span: Span) -> Iterator[Decoded]:
@@ -122,11 +91,3 @@ def _during(shown: Decoded, decoded: Iterator[Decoded], span: Span) -> Iterator[
             return
         shown = coming
     yield shown
-
-
-def _progressive(pictures: Iterator[av.VideoFrame], quick: bool) -> Iterator[av.VideoFrame]:
-    steps = ["field", "setfield=prog"] if quick else ["bwdif=mode=send_frame:deint=interlaced"]
-    chain: FilterChain[av.VideoFrame] = FilterChain(steps)
-    for picture in pictures:
-        yield from chain.push(picture)
-    yield from chain.flush()

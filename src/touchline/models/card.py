@@ -1,5 +1,6 @@
 """A model is a folder: `model.json` says what it is, and its weights lie beside that."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,10 +20,15 @@ BUNDLED = Path(__file__).with_name("bundled")
 Settings = TypeVar("Settings", bound=BaseModel)
 
 
-class ModelCard(BaseModel):
-    """What a model does, how it is fed, what it learnt from and how well it scored."""
+class _AnyCard(BaseModel):
+    """All that a card of any format can be trusted to hold."""
 
     format: int = FORMAT
+
+
+class ModelCard(_AnyCard):
+    """What a model does, how it is fed, what it learnt from and how well it scored."""
+
     task: str
     description: str
     labels: list[str]
@@ -40,6 +46,14 @@ class Model:
     @property
     def name(self) -> str:
         return self.folder.resolve().name
+
+    def digest(self) -> str:
+        """A hash of the card and the weights, for keying what was worked out with them."""
+        digest = hashlib.sha256()
+        for path in sorted(filter(Path.is_file, self.folder.iterdir())):
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()
 
     def settings(self, shape: type[Settings]) -> Settings:
         """The card's sampling, normalisation and calibration, in the task's own record."""
@@ -64,9 +78,10 @@ def open_model(model: StrPath, task: str | None = None) -> Model:
     path = folder / CARD_FILE
     if not path.is_file():
         raise ModelError(f"{model}: not a model folder, nor a bundled model ({', '.join(bundled)})")
-    card = parse_json(path.read_bytes(), TypeAdapter(ModelCard), path, ModelError)
-    if card.format > FORMAT:
-        raise ModelError(f"{model}: made by a newer Touchline (format {card.format}); upgrade")
+    text = path.read_bytes()
+    if (format := parse_json(text, TypeAdapter(_AnyCard), path, ModelError).format) > FORMAT:
+        raise ModelError(f"{model}: made by a newer Touchline (format {format}); upgrade")
+    card = parse_json(text, TypeAdapter(ModelCard), path, ModelError)
     if task and card.task != task:
         raise ModelError(f"{model}: a model for {card.task}, where one for {task} is needed")
     return Model(folder, card)

@@ -28,7 +28,7 @@ class Network:
         onnxruntime = runtime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
-        options.log_severity_level = 3
+        options.log_severity_level = 4  # errors are raised, and need not be printed too
         # Spinning threads would take the cores from the video decoder.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         available = onnxruntime.get_available_providers()
@@ -39,7 +39,11 @@ class Network:
             )
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise ModelError(f"{path}: the network cannot be loaded: {error}") from error
+        self._path = path
         self._inputs = [node.name for node in self._session.get_inputs()]
 
     def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]:
-        return self._session.run(None, dict(zip(self._inputs, inputs, strict=True)))
+        try:
+            return self._session.run(None, dict(zip(self._inputs, inputs, strict=True)))
+        except Exception as error:
+            raise ModelError(f"{self._path}: the network cannot be run: {error}") from error

@@ -62,6 +62,16 @@ class ObjectTracker:
             self._boxes[last] = [Boxes.join(self._boxes[last])]
             self._kits[last] = [np.concatenate(self._kits[last])]
 
+    def state(self) -> dict[str, np.ndarray]:
+        """All that it has seen so far, for `restore`."""
+        own = {"due": np.array(self._due), "times": np.array(self._times)}
+        return own | {"kits": np.concatenate(self._kits)} | Boxes.join(self._boxes).columns()
+
+    def restore(self, state: dict[str, np.ndarray]) -> None:
+        self._due, self._times = float(state["due"]), array("d", state["times"].tolist())
+        self._boxes = [Boxes(**{name: state[name] for name in Boxes.of().columns()})]
+        self._kits = [state["kits"]]
+
     def finish(self, shots: Sequence[Span] = ()) -> Tracks:
         """Link the boxes, starting afresh with each of `shots`, and split the teams."""
         times, found = np.array(self._times), Boxes.join(self._boxes)

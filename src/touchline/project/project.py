@@ -13,7 +13,7 @@ from touchline.project.events import Events
 from touchline.project.incidents import Incidents
 from touchline.project.sources import Sources
 from touchline.project.store import DATABASE, Records, Store, create_store, is_project
-from touchline.system.output import StrPath, whole
+from touchline.system.output import StrPath, check_writable, is_draft, whole
 
 if TYPE_CHECKING:
     from touchline.media import Recording
@@ -45,10 +45,11 @@ class Project:
         if is_project(folder):
             with cls(folder) as project:
                 project.sources.check_recording(videos)
-        elif folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+        elif folder.exists() and not (folder.is_dir() and all(map(is_draft, folder.iterdir()))):
             raise ProjectError(
                 f"{folder}: already exists and is not a project; choose another name"
             )
+        check_writable(folder)
 
     @classmethod
     @contextmanager
@@ -66,10 +67,14 @@ class Project:
     def _in_place(folder: Path) -> Iterator[Path]:
         if is_project(folder):
             yield folder
-            return
-        with whole(folder, overwrite=folder.is_dir()) as draft:
-            create_store(draft)
-            yield draft
+        elif folder.is_dir():  # it stays, as it may be the current folder
+            with whole(folder / DATABASE) as draft:
+                create_store(draft.parent)
+                yield draft.parent
+        else:
+            with whole(folder) as draft:
+                create_store(draft)
+                yield draft
 
     def __fspath__(self) -> str:
         """A project can be given wherever its folder can."""

@@ -1,7 +1,7 @@
 """The project's SQLite file: records of JSON, kept by kind and id in two tables.
 
-`findings` holds what models proposed, and `entries` what a person entered. Analysis never writes
-to `entries`.
+`findings` holds what models proposed, and `entries` what a person entered. Analysis writes only the
+list of videos to `entries`.
 """
 
 import sqlite3
@@ -31,7 +31,7 @@ def is_project(path: StrPath) -> bool:
 
 
 def create_store(folder: Path) -> None:
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     with _named_errors(folder), closing(sqlite3.connect(folder / DATABASE)) as database:
         database.executescript(
             f"BEGIN; CREATE TABLE findings {_TABLE}; CREATE TABLE entries {_TABLE};"
@@ -44,7 +44,9 @@ def _named_errors(folder: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
-        raise ProjectError(f"{folder}: {error}") from error
+        failed_write = getattr(error, "sqlite_errorname", "") == "SQLITE_IOERR_WRITE"
+        hint = "; the disk may be full" if failed_write else ""
+        raise ProjectError(f"{folder}: {error}{hint}") from error
 
 
 class Store:

@@ -1,7 +1,7 @@
 """Outputs that are whole or absent, and that never replace a user's file unasked."""
 
+import errno
 import os
-import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,16 +11,33 @@ from touchline.domain.errors import TouchlineError
 
 StrPath = str | os.PathLike[str]
 
+_PREFIX, _SUFFIX = ".touchline-", ".partial"
+
 
 def check_output(path: Path, *, overwrite: bool = False, inputs: Iterable[Path] = ()) -> None:
     """Refuse an output that is in the way. Call it before long work, so that none is wasted."""
     if not path.exists():
+        check_writable(path.parent)
         return
     for source in inputs:
         if source.exists() and any(map(path.samefile, (source, *source.resolve().parents))):
             raise TouchlineError(f"{path}: the output would replace the input {source}")
+    if not (path.is_file() or path.is_dir()):
+        raise TouchlineError(f"{path}: is a device or a pipe; give the name of a file")
     if not overwrite:
         raise TouchlineError(f"{path}: already exists; choose another name or pass --overwrite")
+
+
+def check_writable(folder: Path) -> None:
+    """Refuse a folder that can neither be written in nor be made."""
+    nearest = next(filter(Path.exists, (folder, *folder.parents)), folder)
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise TouchlineError(f"{nearest}: not a folder that can be written in")
+
+
+def is_draft(path: Path) -> bool:
+    """Whether this is what `whole` is writing, or left behind when it was killed."""
+    return path.name.startswith(_PREFIX) and path.name.endswith(_SUFFIX)
 
 
 @contextmanager
@@ -30,15 +47,46 @@ def whole(path: Path, *, overwrite: bool = False, inputs: Iterable[Path] = ()) -
     The draft has the name `path.name`, inside a hidden `.partial` folder beside `path`.
     """
     check_output(path, overwrite=overwrite, inputs=inputs)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(".partial", ".touchline-", path.parent) as folder:
-        draft = Path(folder, path.name)
-        yield draft
-        if path.is_dir() and not draft.is_dir():
-            raise TouchlineError(f"{path}: is a folder; give the name of a file")
+    if path.name in ("", ".."):
+        raise TouchlineError(f"{path}: cannot be replaced; give a name of its own to the output")
+    with _naming_a_full_disk(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(_SUFFIX, _PREFIX, path.parent) as folder:
+            draft = Path(folder, path.name)
+            yield draft
+            _flush(draft)
+            check_output(path, overwrite=overwrite)  # something may have come there since
+            _put_in_place(draft, path)
+
+
+@contextmanager
+def _naming_a_full_disk(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise TouchlineError(f"{path}: not written: {os.strerror(error.errno)}") from error
+
+
+def _flush(draft: Path) -> None:
+    """Otherwise a power cut could leave the new name with no content."""
+    for path in filter(Path.is_file, [draft, *draft.rglob("*")]):
+        with path.open("rb+") as file:
+            os.fsync(file.fileno())
+
+
+def _put_in_place(draft: Path, path: Path) -> None:
+    if path.is_dir() and not draft.is_dir():
+        raise TouchlineError(f"{path}: is a folder; give the name of a file")
+    old = draft.with_name(draft.name + ".old")
+    try:
         if draft.is_dir() and path.exists():
-            shutil.move(path, Path(folder, path.name + ".old"))
+            path.replace(old)
         draft.replace(path)
+    finally:
+        if old.exists() and not path.exists():
+            old.replace(path)
 
 
 def write_text(
