@@ -42,6 +42,7 @@ _FEWEST_CUTAWAYS_A_MINUTE = 0.5
 
 Record = TypeVar("Record")
 Name = Annotated[str, AfterValidator(lambda name: " ".join(name.split()))]
+_Word = Annotated[Name, AfterValidator(str.lower)]
 
 
 @dataclass(frozen=True)
@@ -252,8 +253,8 @@ def _read_splits(path: Path) -> dict[str, list[str]]:
 
 class _Described(BaseModel):
     label: Name
-    team: str = "not applicable"
-    visibility: str = "visible"
+    team: _Word = "not applicable"
+    visibility: _Word = "visible"
 
     def event(self, time: float) -> LabelledEvent:
         visible = self.visibility != "not shown"
@@ -268,8 +269,8 @@ class _Link(_Described):
 class _Annotation(_Described):
     game_time: str = Field(alias="gameTime", pattern=r"^\d - \d+:\d\d$")
     position: int | None = Field(None, ge=0)
-    change_type: str = ""
-    replay: str = ""
+    change_type: _Word = ""
+    replay: _Word = ""
     link: Annotated[_Link | None, BeforeValidator(lambda link: link or None)] = None
 
     @property
