@@ -10,6 +10,7 @@ from timelines import events_of, moments
 from touchline import TouchlineError, export, import_events
 from touchline.domain.span import Span
 from touchline.formats.soccerdb_segments import COLUMNS, Highlight, read_segments
+from touchline.formats.soccernet import SoccerNet
 
 SEGMENTS = """\
 001-a,x_1.mkv,00:14:55,00:15:10,00:15:00,00:15:05,0,0
@@ -83,7 +84,16 @@ def test_real_soccernet_files_come_back_as_they_went_in(real_data, soccernet, ne
 
     assert rows(export(project, "soccernet", half_starts=[0, 2900])) == rows(file.read_bytes())
     done = load(predictions, half_starts=[0, 2900])
-    assert done.added == 0 and 0 < done.proposed < done.weak
+    assert (done.added, done.proposed) == (0, len(json.loads(predictions)["predictions"]))
+
+
+def test_a_data_sets_keywords_may_be_in_any_case(tmp_path):
+    row = {"gameTime": "1 - 00:05", "label": "Goal", "team": "Home", "visibility": "Not shown "}
+    (match := tmp_path / "league/season/match").mkdir(parents=True)
+    (match / "Labels-v2.json").write_text(json.dumps({"annotations": [row]}))
+    (tmp_path / "splits.json").write_text("{}")
+    (goal,), _ = SoccerNet(tmp_path).events("league/season/match")
+    assert (goal.team, goal.visible) == ("home", False)
 
 
 def test_soccerdbs_segments_are_picked_by_video(load, empty):
@@ -131,6 +141,11 @@ def test_osl_points_at_the_videos_from_its_own_folder(match, halves, tmp_path):
     assert [(tmp_path / s["inputs"][0]["path"]).resolve() for s in (first, second)] == halves
     assert [event["position_ms"] for event in second["events"]] == [754000, 1002500, 2000000]
     assert {e["label"] for e in first["events"]} <= set(document["labels"]["action"]["labels"])
+
+
+def test_an_event_that_was_moved_in_osls_tool_gets_new_bounds(match, load, empty):
+    load(export(match, "osl", labels=["goal"]).replace("754200", "800000"))
+    assert [(e.start, e.time, e.end) for e in events_of(empty)] == [(792, 800, 805)]
 
 
 def test_one_match_is_taken_from_an_osl_data_set(load, empty):

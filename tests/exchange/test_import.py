@@ -91,6 +91,13 @@ def test_a_models_predictions_arrive_as_proposals(load, empty):
     assert moments(empty) == []
 
 
+def test_an_unlikely_proposal_at_the_same_moment_swallows_no_event(match, load):
+    assert load("label,time,score\ngoal,46,0.9\n", match).proposed == 1
+    assert [e.score for e in events_of(match, unlikely=True) if e.time == 46] == [0.9]
+    load("label,time,score\ngoal,46,0.9\n", match, undo=True)
+    assert load("label,time\ngoal,46\n", match).added == 1
+
+
 def test_an_import_that_is_stopped_leaves_nothing(load, empty):
     def stop(step, done, total):
         if done == 2:

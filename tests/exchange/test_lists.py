@@ -27,6 +27,7 @@ SAVED = {
     "bounds": "code,Start time,End time\ngoal,750.2,758.2\nyellow-card,3750,3758\n",
     "durations": "Row,Start,Duration\ngoal,750.2,8\nyellow-card,3750,8\n",
     "files": "file,label,time\n1_224p.mp4,goal,754.2\nC:\\x\\2 #Ü.mov,yellow-card,754\n",
+    "mac names": "file,label,time\n1_224p,goal,754.2\n2 #u\u0308.mp4,yellow-card,754\n",
     "match score": "label,time,score,status\ngoal,754.2,1-0,done\nyellow-card,3754,1-0,\n",
 }
 
@@ -41,6 +42,7 @@ def test_a_saved_list_gives_the_same_as_a_clean_one(name, load, empty):
 WRONG = {
     "goal,754,2": "line 3: has more cells",
     "goal,": "line 3: has no time",
+    "Total,10": "line 3: is a row of totals",
     ",12": "line 3: has no label",
     "goal,45+2": "line 3: '45+2' is not a time",
     "goal,12'": 'line 3: "12\'" is not a time',
@@ -114,4 +116,8 @@ def test_too_many_rows_or_bytes_are_refused(load, empty):
         load("label,time\n" + "a,1\n" * (MOST_EVENTS + 1))
     with pytest.raises(TouchlineError, match="over 50 MB"):
         load(bytes(50_000_001))
+    with pytest.raises(TouchlineError, match="line 2: is over 100,000 characters"):
+        load("label,time\n" + "," * 200_000)
+    with pytest.raises(TouchlineError, match="over 1,000,000 lists"):
+        load('{"data": [' + "[]," * 1_000_000)
     assert moments(empty) == []

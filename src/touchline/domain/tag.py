@@ -1,6 +1,7 @@
 """An event as another tool lists it, before it is put on a recording's clock."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -58,8 +59,8 @@ def by_group(details: Details) -> dict[str, list[str]]:
 
 
 def printable(text: str) -> str:
-    """Text with a space for each control character that XML and file names cannot hold."""
-    return _UNPRINTABLE.sub(" ", text)
+    """Text with its accents composed, and a space for each character that XML cannot hold."""
+    return unicodedata.normalize("NFC", _UNPRINTABLE.sub(" ", text))
 
 
 def one_line(text: str) -> str:

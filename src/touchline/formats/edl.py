@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from touchline.domain.cuts import Cut
 from touchline.domain.errors import TouchlineError
-from touchline.domain.tag import one_line, printable
+from touchline.domain.tag import one_line
 
 MOST_CUTS = 999
 LONGEST_TITLE = 70
@@ -40,5 +40,5 @@ def write_edl(name: str, cuts: Sequence[Cut]) -> str:
 
 
 def _unbroken(name: str) -> str:
-    """A file's name on one line, with its spaces as they are."""
-    return " ".join(printable(name).splitlines())
+    """A file's name on one line, with its spaces and accents as they are."""
+    return " ".join(name.encode(errors="replace").decode().splitlines())

@@ -34,6 +34,7 @@ DETAIL = "detail:"
 HALF_SECONDS = 45 * 60
 
 _FIELDS = {name: field for field, names in HEADINGS.items() for name in names.split()}
+_SUMS = ("total", "totals", "grand total", "sum")
 _TIMES = ("time", "start", "end", "duration")
 _UNITS = {"": 1, "s": 1, "sec": 1, "secs": 1, "seconds": 1, "ms": 0.001}
 _UNITS |= dict.fromkeys(("mmss", "hmmss", "hhmmss"), 1)
@@ -82,6 +83,8 @@ def read_events_csv(text: str, source: object, longest: float = math.inf) -> Lis
         except ValueError as error:
             raise DataError(f"{source}: line {line}: {error}") from error
         listing.setdefault(columns.cell(cells, "video"), []).append(tag)
+    if rows and "status" not in columns.places and tag.label.lower().rstrip(":") in _SUMS:
+        raise DataError(f"{source}: {tag.place}: is a row of totals, not an event; remove it")
     if "half" in columns.places:
         _check_clock_restarts([tag for tags in listing.values() for tag in tags], source)
     return listing

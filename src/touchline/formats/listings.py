@@ -19,6 +19,7 @@ from touchline.formats.table import decode, read_bytes
 from touchline.system.records import parse_json
 
 MOST_MEGABYTES = 50
+MOST_JSON_RECORDS = 1_000_000
 # Each format with the key that only its documents have.
 _JSON: dict[str, tuple[str, Callable[[dict[str, Any], object], Listing]]] = {
     "soccernet": ("annotations", read_match),
@@ -43,14 +44,17 @@ def read_listing(path: Path, format: str | None, longest: float) -> Listing:
     if format in ("sportscode", "xml") or (not format and first == "<"):
         return read_sportscode(data, path)
     if format in _JSON or (not format and (first == "{" or path.suffix.lower() == ".json")):
-        return _read_json(parse_json(data, TypeAdapter(dict[str, Any]), path), format, path)
+        return _read_json(data, format, path)
     text = decode(data, path)
-    if format == "soccerdb" or (not format and is_segments(text)):
+    if format == "soccerdb" or (not format and is_segments(text, path)):
         return segment_tags(parse_segments(text, path))
     return read_events_csv(text, path, longest)
 
 
-def _read_json(document: dict[str, Any], format: str, path: Path) -> Listing:
+def _read_json(data: bytes, format: str, path: Path) -> Listing:
+    if data.count(b"{") + data.count(b"[") > MOST_JSON_RECORDS:
+        raise DataError(f"{path}: has over {MOST_JSON_RECORDS:,} lists and records")
+    document = parse_json(data, TypeAdapter(dict[str, Any]), path)
     for name, (key, read) in _JSON.items():
         if name == format or (not format and key in document):
             return read(document, path)

@@ -4,7 +4,9 @@ The format's events are points. Bounds, notes and details travel in keys of thei
 """
 
 import json
+import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field, FiniteFloat, TypeAdapter
@@ -62,8 +64,8 @@ class _Event(BaseModel, extra="allow", coerce_numbers_to_str=True):
     label: str
     position_ms: FiniteFloat
     head: str | None = None
-    start_ms: FiniteFloat | None = None
-    end_ms: FiniteFloat | None = None
+    start_ms: FiniteFloat = math.nan
+    end_ms: FiniteFloat = math.nan
     score: float | None = Field(None, ge=0, le=1, validation_alias=AliasChoices(*_CONFIDENCE))
     note: str | None = None
     metadata: dict[str, Any] | None = None
@@ -71,18 +73,19 @@ class _Event(BaseModel, extra="allow", coerce_numbers_to_str=True):
     def tag(self, place: str) -> Tag:
         extra = (self.model_extra or {}).items()
         stated = {key: value for key, value in extra if key not in (*_OTHER_CLOCKS, *_CONFIDENCE)}
-        stated |= ({} if self.head in (HEAD, None) else {"head": self.head}) | (self.metadata or {})
+        if self.head and self.head.strip().lower() != HEAD:
+            stated["head"] = self.head
+        stated |= self.metadata or {}
         details = details_of(
             (group, text if isinstance(text, str) else json.dumps(text))
             for group, value in stated.items()
             for text in (value if isinstance(value, list) else [value])
             if text is not None
         )
-        times = (self.position_ms, self.start_ms, self.end_ms)
-        time, start, end = (None if ms is None else ms / 1000 for ms in times)
-        return Tag(
-            place, self.label, time, start, end, None, self.score, None, self.note or "", details
-        )
+        time, start, end = self.position_ms / 1000, self.start_ms / 1000, self.end_ms / 1000
+        tag = Tag(place, self.label, time, score=self.score, note=self.note or "", details=details)
+        # Moving an event in OSL's tool leaves its bounds behind.
+        return replace(tag, start=start, end=end) if start <= time <= end else tag
 
 
 class _Input(BaseModel):

@@ -44,7 +44,7 @@ CLASSES = (
 )
 BACKGROUND = 0
 # The published table has 171,191 segments in about 22 MB.
-MOST_SEGMENTS, MOST_MEGABYTES = 2_000_000, 300
+MOST_MEGABYTES = 300
 _ROW = re.compile(r"(\d+:\d\d:\d\d\t){4}[\d ]+\t[\d ]+")
 
 
@@ -99,8 +99,8 @@ def read_segments(path: Path) -> list[Segment]:
     return parse_segments(decode(read_bytes(path, MOST_MEGABYTES), path), path)
 
 
-def is_segments(text: str) -> bool:
-    return find_table(text, "", lambda cells: _is_header(cells) or _is_row(cells)) is not None
+def is_segments(text: str, source: object) -> bool:
+    return find_table(text, source, lambda cells: _is_header(cells) or _is_row(cells)) is not None
 
 
 def parse_segments(text: str, source: object) -> list[Segment]:
@@ -109,8 +109,6 @@ def parse_segments(text: str, source: object) -> list[Segment]:
         table = replace(table, first_line=1)  # a bad first row is no title
     if table is None:
         raise DataError(f"{source}: not SoccerDB's segments, whose columns are {','.join(COLUMNS)}")
-    if text.count("\n") > MOST_SEGMENTS + table.first_line:
-        raise DataError(f"{source}: has over {MOST_SEGMENTS:,} lines")
     segments: dict[str, Segment] = {}
     for segment in _segments(table):
         first = segments.setdefault(segment.id, segment)

@@ -60,8 +60,9 @@ class _Row(BaseModel):
         if not (self.half or half) or (self.position is None and not clock):
             raise ValueError("needs a gameTime such as '2 - 12:34', or a half and a position")
         time = parse_time(clock) if self.position is None else self.position / 1000
-        stated = ("team", self.team or NO_TEAM), ("visibility", self.visibility or VISIBLE)
-        details = details_of(pair for pair in stated if pair[1].strip() not in (NO_TEAM, VISIBLE))
+        stated = {"team": self.team, "visibility": self.visibility}
+        words = ((key, (text or "").strip().lower()) for key, text in stated.items())
+        details = details_of(pair for pair in words if pair[1] not in (NO_TEAM, VISIBLE))
         half = self.half or half
         return Tag(place, self.label, time, half=half, score=self.confidence, details=details)
 

@@ -1,8 +1,8 @@
 """Delimited text as spreadsheets save it: any separator, a title above, empty rows between."""
 
 import csv
-import io
 import json
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -12,7 +12,8 @@ from touchline.domain.errors import DataError
 
 SEPARATORS = ",;\t|"
 LINES_SEARCHED = 100
-MOST_COLUMNS = 500
+MOST_COLUMNS, MOST_LINES, LONGEST_LINE = 500, 2_000_000, 100_000
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -44,7 +45,9 @@ class Table:
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each row that is not empty, with the line that it starts on. Cells are trimmed."""
-        lines = islice(io.StringIO(self.text, newline=""), self.first_line - 1, None)
+        if max(self.text.count("\n"), self.text.count("\r")) > MOST_LINES:
+            raise DataError(f"{self.source}: has over {MOST_LINES:,} lines")
+        lines = islice(_lines(self.text, self.source), self.first_line - 1, None)
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True)
         line = self.first_line
         try:
@@ -63,13 +66,19 @@ class Table:
 
 def find_table(text: str, source: object, starts: Callable[[list[str]], bool]) -> Table | None:
     """The table from the first line whose cells, by some separator, satisfy `starts`."""
-    head = io.StringIO(text[: csv.field_size_limit()], newline="")
-    for number, line in enumerate(islice(head, LINES_SEARCHED), 1):
+    for number, line in enumerate(islice(_lines(text, source), LINES_SEARCHED), 1):
         for separator in SEPARATORS:
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
             if starts([cell.strip() for cell in cells]):
                 return Table(text, source, separator, number)
     return None
+
+
+def _lines(text: str, source: object) -> Iterator[str]:
+    for number, line in enumerate(_LINE.finditer(text), 1):
+        if line.end() - line.start() > LONGEST_LINE:
+            raise DataError(f"{source}: line {number}: is over {LONGEST_LINE:,} characters long")
+        yield line[0]
 
 
 def protected(cell: str) -> str:

@@ -8,7 +8,7 @@ import json
 import logging
 import math
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -170,4 +170,4 @@ def _on_other_clock(events: list[TimelineEvent], offset: float) -> list[Timeline
     kept = [shifted(event, offset) for event in events if event.time + offset >= 0]
     if len(kept) < len(events):
         log.warning("Left out %d that the offset puts before 0:00.", len(events) - len(kept))
-    return kept
+    return [replace(event, start=max(0.0, event.start)) for event in kept]

@@ -2,7 +2,6 @@
 
 import bisect
 import logging
-import math
 import os
 from collections import Counter
 from collections.abc import Container, Sequence
@@ -13,6 +12,7 @@ from pathlib import Path
 from touchline.domain.halves import find_halves
 from touchline.domain.labels import CARD, CARDS, SOCCERDB_NAMES, SOCCERNET_NAMES, own_label
 from touchline.domain.span import Span
+from touchline.domain.tag import printable
 from touchline.domain.timeline import TimelineEvent
 from touchline.formats import soccerdb_segments as soccerdb
 from touchline.formats.osl import write_osl
@@ -28,9 +28,9 @@ LONGEST_HALF = 70 * 60
 
 
 def shifted(event: TimelineEvent, seconds: float) -> TimelineEvent:
-    """The event on a clock that is `seconds` ahead. Its bounds stop at that clock's zero."""
-    span = Span(event.start + seconds, event.end + seconds).within(Span(0.0, math.inf))
-    return replace(event, start=span.start, end=span.end, time=event.time + seconds)
+    """The event on a clock that is `seconds` ahead."""
+    start, end, time = (each + seconds for each in (event.start, event.end, event.time))
+    return replace(event, start=start, end=end, time=time)
 
 
 def soccernet_text(
@@ -129,4 +129,6 @@ def _seen_from(video: Path, out: Path | None) -> str:
 def _video_names(parts: Sequence[Part]) -> list[str]:
     """The files' names, with their folders if they would be alike without."""
     names = [part.path.name for part in parts]
-    return names if len(set(names)) == len(names) else [part.path.as_posix() for part in parts]
+    if len(set(names)) < len(names):
+        names = [part.path.as_posix() for part in parts]
+    return list(map(printable, names))

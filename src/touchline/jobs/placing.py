@@ -60,7 +60,7 @@ def _named_like(path: str, names: Sequence[str], source: Path) -> str | None:
 
 
 def _pieces(name: str) -> list[str]:
-    path = PureWindowsPath(name.casefold())
+    path = PureWindowsPath(printable(name).casefold())
     return [path.stem, *reversed(path.parts[:-1])]
 
 

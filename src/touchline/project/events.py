@@ -58,7 +58,9 @@ class Events:
         analysis = self._analysis()
         own = Neighbours(analysis.events)
         imported = [event for event in self._imported.all().values() if not own.nearest(event)]
-        proposals = [*(analysis.all_events if unlikely else analysis.events), *imported]
+        found = analysis.all_events if unlikely else analysis.events
+        taken = set(map(proposal_id, imported))
+        proposals = [*(event for event in found if proposal_id(event) not in taken), *imported]
         events = lay_over(list(self._entries.all().values()), proposals)
         return [event for event in events if rejected or event.status is not Status.REJECTED]
 
@@ -116,9 +118,14 @@ class Events:
         with self._store.transaction():
             self._entries.delete(self[id].id)
 
-    def propose(self, event: TimelineEvent) -> None:
-        """Keep another model's proposal. It outlasts an analysis, but yields to that one's own."""
-        self._imported.put(_as_imported(event), proposal_id(event))
+    def propose(self, event: TimelineEvent) -> bool:
+        """Keep another model's proposal, and say whether it is new.
+
+        It outlasts an analysis, but is not listed while that has one of its own for the moment.
+        """
+        if new := self._imported.get(proposal_id(event)) is None:
+            self._imported.put(_as_imported(event), proposal_id(event))
+        return new
 
     def withdraw(self, event: TimelineEvent) -> bool:
         """Take back `propose`, and say whether there was anything to take back."""

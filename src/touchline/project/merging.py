@@ -88,24 +88,25 @@ class Merger:
         return [self._present[id] for time, id in window if time <= row.time + SAME_SECONDS]
 
     def _propose(self, row: TimelineEvent) -> Outcome:
-        if near := self._near(row):
+        if near := [e for e in self._near(row) if not self._is_hidden(e) or _same_score(row, e)]:
             if all(_says_more(row, event) for event in near):
                 return Outcome.DIFFERS
             trimmed = all(_bounds_differ(row, event) for event in near)
             return Outcome.TRIMMED if trimmed else Outcome.KNOWN
-        if self._timeline.nearest(row):
-            return Outcome.KNOWN
-        self._events.propose(row)
-        return Outcome.PROPOSED
+        new = not self._timeline.nearest(row) and self._events.propose(row)
+        return Outcome.PROPOSED if new else Outcome.KNOWN
+
+    def _is_hidden(self, event: TimelineEvent) -> bool:
+        """Unlikely proposals lie so thick that another list's event may hit one by chance."""
+        return event.status is Status.PROPOSED and event.id not in self._shown
 
     def _match(self, row: TimelineEvent) -> TimelineEvent | None:
         free = (e for e in self._near(row) if e.id not in self._claimed and _may_be_same(row, e))
-        return min(free, key=lambda event: self._distance(row, event), default=None)
-
-    def _distance(self, row: TimelineEvent, event: TimelineEvent) -> tuple[bool, ...]:
-        hidden = event.status is Status.PROPOSED and event.id not in self._shown
-        said_less = _says_more(event, row)
-        return hidden, _says_more(row, event), said_less, _bounds_differ(row, event)
+        return min(
+            (event for event in free if not self._is_hidden(event)),
+            key=lambda e: (_says_more(row, e), _says_more(e, row), _bounds_differ(row, e)),
+            default=None,
+        )
 
     def _update(self, event: TimelineEvent, row: TimelineEvent) -> Outcome:
         """A row decides an open proposal. To a person's event it only adds what that lacks."""
@@ -148,6 +149,10 @@ def _new_details(row: TimelineEvent, event: TimelineEvent) -> list[tuple[str, st
 
 def _says_more(row: TimelineEvent, event: TimelineEvent) -> bool:
     return _plain(row.note) not in ("", _plain(event.note)) or bool(_new_details(row, event))
+
+
+def _same_score(row: TimelineEvent, event: TimelineEvent) -> bool:
+    return abs(row.certainty - event.certainty) < 0.006
 
 
 def _bounds_differ(row: TimelineEvent, event: TimelineEvent) -> bool:
