@@ -10,6 +10,8 @@ from av.stream import Disposition
 from touchline.domain.errors import MediaError
 
 LONGEST_SIDE = 8192
+# A header may say one size and a picture another, which would fill the memory.
+DECODING = {"max_pixels": str((LONGEST_SIDE + 64) ** 2)}
 # Only plain video files: playlists and scripts would make FFmpeg open other files or hosts.
 FORMATS = "asf,avi,dv,flv,gif,ivf,matroska,mov,mpeg,mpegts,mxf,nut,ogg,yuv4mpegpipe"
 # PyAV 19 tolerates badly encoded tags by itself.
@@ -21,9 +23,7 @@ def open_container(path: Path) -> InputContainer:
         raise MediaError(f"{path}: {'not a file' if path.exists() else 'no such file'}")
     try:
         options = {"format_whitelist": FORMATS}
-        # Opening decodes a picture, which must not be one that fills the memory.
-        decoding = {"max_pixels": str(LONGEST_SIDE**2)}
-        return av.open(f"file:{path}", "r", None, decoding, options, **_TAGS)
+        return av.open(f"file:{path}", "r", None, dict(DECODING), options, **_TAGS)
     except av.FFmpegError as error:
         raise MediaError(f"{path}: {_why_unreadable(path)}") from error
 
@@ -35,6 +35,7 @@ def picture_stream(container: InputContainer, path: Path) -> av.VideoStream:
         raise MediaError(f"{path}: not a video: it holds no moving pictures")
     if stream.codec_context is None:
         raise MediaError(f"{path}: its pictures are in a codec that cannot be decoded")
+    stream.codec_context.options = dict(DECODING)
     return stream
 
 

@@ -46,7 +46,8 @@ class PictureReader:
         context = self.stream.codec_context
         context.thread_type = "AUTO"
         if quick and not self._restamp:
-            context.skip_frame, context.options = "NONREF", {"skip_loop_filter": "all"}
+            context.skip_frame = "NONREF"
+            context.options = {**context.options, "skip_loop_filter": "all"}
         pictures = self._undamaged(from_start)
         return _one_field(pictures) if quick else _deinterlaced(pictures)
 

@@ -148,7 +148,9 @@ def _first_frame(
             if failed and starts_whole and opening.pts is not None:
                 stamp = max(opening.pts, stream.start_time or 0)
             return frames[0], (stamp or 0) * float(opening.time_base)
-    raise MediaError(f"{path}: no picture in it can be decoded; it is cut off or damaged")
+    raise MediaError(
+        f"{path}: no picture in it can be decoded; it is cut off, damaged or too large"
+    )
 
 
 def _is_mirrored(frame: av.VideoFrame) -> bool:

@@ -56,7 +56,10 @@ def ready_network(graph: Path, source: HubSource | None) -> Path:
                 log.info("Preparing %s; this happens once", source.repository)
                 filled = _fill(graph, weights_file(source))
                 with whole(path) as draft:
-                    quantise(filled, draft)
+                    try:
+                        quantise(filled, draft)
+                    except Exception as error:  # ONNX's errors share no narrower base.
+                        raise ModelError(f"{graph}: cannot be prepared: {error}") from error
     return path
 
 
@@ -68,14 +71,19 @@ def weights_file(source: HubSource) -> Path:
             return found
         raise ModelError(f"{places[1]}: no such file; it should be that of {source.repository}")
     keep_hub_quiet()
-    from huggingface_hub import hf_hub_download
+    import huggingface_hub as client
 
+    file, revision = (source.repository, WEIGHTS_FILE), source.revision
     try:
-        return Path(hf_hub_download(source.repository, WEIGHTS_FILE, revision=source.revision))
+        if not client.try_to_load_from_cache(*file, revision=revision):
+            # Without a connection the download would try again and again for half a minute.
+            client.get_hf_file_metadata(client.hf_hub_url(*file, revision=revision), timeout=60)
+        return Path(client.hf_hub_download(*file, revision=revision))
     except Exception as error:  # The client's and its transport's errors share no narrower base.
         raise ModelError(
             f"{source.repository}: cannot be fetched from the Hugging Face hub; connect once, or "
-            f"put its {WEIGHTS_FILE} in a folder and set {FOLDER_VARIABLE} to that folder"
+            f"put its {WEIGHTS_FILE} (of revision {revision[:7]}) in a folder and set "
+            f"{FOLDER_VARIABLE} to that folder"
         ) from error
 
 

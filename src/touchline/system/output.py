@@ -53,7 +53,11 @@ def whole(path: Path, *, overwrite: bool = False, inputs: Iterable[Path] = ()) -
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(_SUFFIX, _PREFIX, path.parent) as folder:
             draft = Path(folder, path.name)
-            yield draft
+            try:
+                yield draft
+            except TouchlineError as error:  # the user knows only the output's own name
+                error.args = (str(error).replace(folder, str(path.parent)),)
+                raise
             _flush(draft)
             check_output(path, overwrite=overwrite)  # something may have come there since
             _put_in_place(draft, path)

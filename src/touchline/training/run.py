@@ -1,5 +1,6 @@
 """One training run: where it works, on what device, and the model that it ends with."""
 
+import io
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -73,8 +74,10 @@ class Run:
     def save_checkpoint(
         self, stage: str, recipe: str, state: dict[str, Any], history: Sequence[Epoch]
     ) -> None:
+        # Writing to a file itself, torch would not say that the disk is full.
+        torch.save(state | {"made_by": [self.identity, recipe]}, saved := io.BytesIO())
         with whole(self.folder / f"{stage}.pt", overwrite=True) as draft:
-            torch.save(state | {"made_by": [self.identity, recipe]}, draft)
+            draft.write_bytes(saved.getbuffer())
         _plot_curves(history, self.folder / f"{stage}-curves.png")
 
     def finish(self, card: ModelCard, write_weights: Callable[[Path], object]) -> Model:
