@@ -1,5 +1,6 @@
 """The join: fouls, cards and penalties found in a broadcast become multi-view incidents."""
 
+import bisect
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Protocol
@@ -62,18 +63,21 @@ def find_incidents(
 def group_events(events: Iterable[Event]) -> list[list[Event]]:
     """Each foul with what it led to, in order. A card or a penalty without one stands alone."""
     relevant = [event for event in events if event.label in BY_SERIOUSNESS]
-    groups = [[event] for event in relevant if event.label == FOUL]
+    groups = sorted(([event] for event in relevant if event.label == FOUL), key=_first_time)
     # Penalties go first, because a card may come at any time while the kick is awaited.
     for event in sorted(relevant, key=lambda event: (event.label != PENALTY, event.time)):
         if event.label == FOUL:
             continue
-        earlier = (group for group in groups if group[0].time <= event.time)
-        latest = max(earlier, key=lambda group: group[0].time, default=None)
-        if latest and _follows(event, latest):
-            latest.append(event)
+        earlier = bisect.bisect(groups, event.time, key=_first_time)
+        if earlier and _follows(event, groups[earlier - 1]):
+            groups[earlier - 1].append(event)
         else:
-            groups.append([event])
-    return sorted(groups, key=lambda group: group[0].time)
+            groups.insert(earlier, [event])
+    return groups
+
+
+def _first_time(group: list[Event]) -> float:
+    return group[0].time
 
 
 def _follows(event: Event, group: list[Event]) -> bool:
