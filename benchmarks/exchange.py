@@ -4,6 +4,7 @@ The lists are generated, so this needs no data. Times are CPU seconds. It needs 
 on memory. `python benchmarks/exchange.py --full` also reads ten times SoccerDB's table.
 """
 
+import logging
 import random
 import resource
 import sys
@@ -105,5 +106,6 @@ def main(folder):
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)
     with tempfile.TemporaryDirectory() as scratch:
         main(Path(scratch))
