@@ -1,12 +1,13 @@
 """Measures the detector, its teams, its speed and its memory. Needs TOUCHLINE_TEST_DATA.
 
-Usage: python benchmarks/objects.py [stills] [clips] [speed] [memory] [--model M]
+Usage: python benchmarks/objects.py [stills] [clips] [speed] [memory] [paper] [--model M]
 Intervals are 95%, from drawing source clips or groups of stills.
 """
 
 import argparse
 import json
 import os
+import shutil
 import statistics
 import tempfile
 import time
@@ -18,6 +19,7 @@ from analyze import repeated, run
 
 from touchline import detect, load_detector
 from touchline.domain.boxes import NONE, Boxes, Kind, LabelledPicture, overlaps
+from touchline.formats.yolo import label_file
 from touchline.media import read_image, resize
 from touchline.metrics.bootstrap import bootstrap
 from touchline.metrics.objects import Matches
@@ -134,8 +136,22 @@ def memory(model):
             print(f"Peak memory on {minutes} min of 720p: {peak:.0f} MB (target: flat)")
 
 
+def paper(_):
+    """One step of each full-size preset on two real frames, from random weights."""
+    for preset in ("retinanet", "faster-rcnn"):
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "classes.txt").write_text("football\ngoalkeeper\nplayer\nreferee")
+            for picture in sorted(DATA.glob("players/train/images/*"))[:3]:
+                shutil.copy(picture, folder)
+                shutil.copy(label_file(picture), folder)
+            options = "--preset", preset, "--no-pretrained", "--epochs", "1"
+            out = "--out", Path(folder, "model")
+            seconds, peak = run("-m", "touchline", "train", "objects", folder, *options, *out)
+            print(f"{preset}: a step, validation and saving in {seconds:.0f} s and {peak:.0f} MB")
+
+
 if __name__ == "__main__":
-    steps = {step.__name__: step for step in (stills, clips, speed, memory)}
+    steps = {step.__name__: step for step in (stills, clips, speed, memory, paper)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("steps", nargs="*", default=list(steps))
     parser.add_argument("--model", default="objects")

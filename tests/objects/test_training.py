@@ -79,6 +79,14 @@ def test_the_full_size_networks_learn_but_not_what_is_unlabelled(name):
         assert player > 0 > max(background, ball, goal)
 
 
+@pytest.mark.parametrize("design", ["retinanet", "faster-rcnn"])
+def test_a_picture_is_seen_at_the_same_size_in_training_and_in_use(design):
+    network = build_paper(DetectorSettings(design=design, backbone="test_resnet"), pretrained=False)
+    pictures, _ = collate_pictures([crop(Kind)])
+    sizes = [network.train(mode).transform(pictures)[0].image_sizes for mode in (True, False)]
+    assert sizes == [[(64, 64)]] * 2
+
+
 def test_the_small_network_learns_no_background_for_what_is_unlabelled():
     cells = torch.zeros(1, 16, 16, 18, requires_grad=True)
     centre_loss(lambda _: cells, collate_crops([crop([Kind.PLAYER, Kind.BALL])])).backward()

@@ -50,7 +50,7 @@ def find_boxes(
         boxes = boxes.moved(np.divide(size, working))
     boxes = boxes.clipped(size)
     learnt = np.array([kind.label in labels for kind in Kind])[boxes.kind]
-    boxes = in_context(boxes[learnt & (boxes.sizes.min(1) > 0)], size)
+    boxes = in_context(boxes[learnt & (boxes.sizes.min(1) > 0)], pixels)
     lines = np.array([settings.calibration.get(kind.label, (1.0, 0.0)) for kind in Kind])
     slope, offset = lines[boxes.kind].T
     score = 1 / (1 + np.exp(-slope * log_odds(boxes.score) - offset))

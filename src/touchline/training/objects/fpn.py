@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torchvision.models.detection import FasterRCNN, RetinaNet
 from torchvision.models.detection.anchor_utils import AnchorGenerator
 from torchvision.models.detection.roi_heads import fastrcnn_loss
+from torchvision.models.detection.transform import GeneralizedRCNNTransform
 from torchvision.ops import FeaturePyramidNetwork, box_iou
 from torchvision.ops.feature_pyramid_network import LastLevelMaxPool, LastLevelP6P7
 
@@ -57,9 +58,15 @@ def _unknown(boxes: Tensor, target: Target) -> Tensor:
     return unknown | (near[..., None] & of_kind).any(1)
 
 
-def _options(backbone: Any) -> dict[str, Any]:
-    config = backbone.body.pretrained_cfg
-    return {"image_mean": config["mean"], "image_std": config["std"], "_skip_resize": True}
+class _AtOwnSize(GeneralizedRCNNTransform):
+    """Normalises and pads. Pictures arrive at the size that they are to be seen at."""
+
+    def __init__(self, backbone: Any) -> None:
+        config = backbone.body.pretrained_cfg
+        super().__init__(0, 0, config["mean"], config["std"])
+
+    def resize(self, image: Tensor, target: Target | None = None) -> tuple[Tensor, Target | None]:
+        return image, target
 
 
 class Retina(RetinaNet):
@@ -74,8 +81,8 @@ class Retina(RetinaNet):
             anchor_generator=AnchorGenerator(tuple(map(tuple, sizes)), _SHAPES),
             score_thresh=LOWEST_RAW_SCORE,
             detections_per_img=100,
-            **_options(backbone),
         )
+        self.transform = _AtOwnSize(backbone)
         # torchvision's small start takes thousands of steps to let a signal through four layers.
         for tower in (self.head.classification_head.conv, self.head.regression_head.conv):
             for convolution, _ in tower:
@@ -108,8 +115,8 @@ class Faster(FasterRCNN):
             rpn_post_nms_top_n_test=4 * width,
             box_batch_size_per_image=width**2 // 128,
             box_score_thresh=LOWEST_RAW_SCORE,
-            **_options(backbone),
         )
+        self.transform = _AtOwnSize(backbone)
 
     def losses(self, pictures: list[Tensor], targets: list[Target]) -> dict[str, Tensor]:
         images, _ = self.transform(pictures)

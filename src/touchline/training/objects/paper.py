@@ -37,7 +37,7 @@ class _Trainee(nn.Module):
         self.detector, self.fixed_statistics = detector, fixed_statistics
 
     def forward(self, pictures: list[Tensor], targets: list[Target]) -> Tensor:
-        if self.fixed_statistics:  # two frames are too few for a batch's statistics
+        if self.fixed_statistics:  # the batches are too small to measure their own
             self.detector.backbone.body.eval()
         return torch.stack(list(self.detector.losses(pictures, targets).values())).sum()
 
@@ -91,7 +91,7 @@ def fit_paper(
             found.append(_run(trainee.detector, crop.pixels))
         return Matches(labels, found).scores().ap or 0.0
 
-    trainee = _Trainee(network, not preset.crops and preset.pretrained)
+    trainee = _Trainee(network, preset.pretrained)
     fit(
         trainee,
         examples,

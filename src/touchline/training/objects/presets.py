@@ -25,7 +25,7 @@ class Preset:
 
 
 _PAPER = Schedule(epochs=12, batch_size=2, learning_rate=1e-4, weight_decay=0.05, clip_norm=35)
-_ON_A_CPU = Schedule(epochs=4, batch_size=8, learning_rate=1e-3, weight_decay=0.05)
+_ON_A_CPU = Schedule(epochs=4, batch_size=4, learning_rate=4e-4, weight_decay=0.05)
 
 PRESETS = {
     "small": Preset("centres", SMALL_BACKBONE, Schedule(42, 16, 1.5e-3, 0.05), crops=8000),

@@ -43,7 +43,8 @@ def load_weights(network: nn.Module, source: str) -> None:
     needed = {name for name in weights if name.startswith(BACKBONE)} or weights
     if lacking := needed & fresh:
         raise ModelError(f"{source}: made for another design or backbone; it lacks {min(lacking)}")
-    log.info("%s: took %d of %d tensors", source, len(weights - fresh), len(weights))
+    if fresh:
+        log.info("%s: took %d of %d tensors", source, len(weights - fresh), len(weights))
 
 
 def _read(path: Path) -> dict[str, Tensor]:
