@@ -8,11 +8,12 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from fractions import Fraction
 from pathlib import Path
 
 import av
-import numpy as np
+import psutil
 
 import touchline
 from touchline.demo import GeneratedMatch
@@ -24,21 +25,23 @@ MOST_TIME, MOST_MEMORY = 12, 10  # times the usual size's
 def measure(*words):
     """The processor's seconds and the peak megabytes of a command."""
     command = [sys.executable, "-m", "touchline", *map(str, words)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
-        logged = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, logged
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3
+    before, peak = os.times(), 0
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while process.poll() is None:
+        peak = max(peak, process.memory_info().rss)
+        time.sleep(0.02)
+    assert process.returncode == 0, command
+    return sum(os.times()[2:4]) - sum(before[2:4]), peak / 1e6
 
 
 def match(folder, minutes):
-    """A generated broadcast at 160x90 and two frames a second: its length counts, not its pixels."""
+    """A generated broadcast at 160x90 and one frame a second, as only its length counts."""
     part, path = folder / "part.mp4", folder / f"{minutes}.mp4"
     if not part.exists():
         generated = GeneratedMatch(180, size=(160, 90))
-        with VideoWriter(part, generated.size, Fraction(2)) as writer:
-            for time in np.arange(0, generated.seconds, 0.5):
-                writer.add_picture(generated.picture(time))
+        with VideoWriter(part, generated.size, Fraction(1)) as writer:
+            for second in range(180):
+                writer.add_picture(generated.picture(second))
     with av.open(part) as short, av.open(path, "w") as long:
         stream = long.add_stream_from_template(short.streams.video[0])
         for turn in range(minutes // 3):
@@ -98,10 +101,11 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[1:] or STEPS:
             step, usual, unit = STEPS[name]
-            (time, peak), (longer, higher) = (step(Path(scratch), n) for n in (usual, 10 * usual))
+            (took, peak), (longer, higher) = (step(Path(scratch), n) for n in (usual, 10 * usual))
             print(
-                f"{name}: {usual} {unit}: {time:.1f} s, {peak:.0f} MB; {10 * usual}: {longer:.1f} s, "
-                f"{higher:.0f} MB. Time x{longer / time:.1f} (target {MOST_TIME} at most), "
+                f"{name}: {usual} {unit}: {took:.1f} s, {peak:.0f} MB; "
+                f"{10 * usual}: {longer:.1f} s, {higher:.0f} MB. "
+                f"Time x{longer / took:.1f} (target {MOST_TIME} at most), "
                 f"memory x{higher / peak:.1f} (target {MOST_MEMORY} at most)",
                 flush=True,
             )

@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 import psutil
 
 from touchline.cli import main
+from touchline.system import checkpoint
 
 SAVING = ("touchline/project/", "touchline/system/output", "touchline/training/run")
 
@@ -76,19 +77,30 @@ def kill_at_line(number, outcome):
     sys.settrace(enter)
 
 
-def _command(pipe, words, environment, kill_at=None, room=None, die_when_full=False, capped=False):
+def _command(
+    pipe,
+    words,
+    environment,
+    kill_at=None,
+    room=None,
+    die_when_full=False,
+    capped=False,
+    eager=False,
+):
     """
     Args:
         kill_at: A line's number, or -1 only to count them.
         room: The bytes that any one file may have.
         die_when_full: Be killed in the middle of the write that passes `room`.
         capped: Have 200 MB more than at the start, and ten seconds of the processor.
+        eager: Save a checkpoint at every chance. Otherwise none is, so that the lines are the same.
     """
     os.environ.clear()
     os.environ.update(environment)
     outcome, sys.argv = Outcome(), ["touchline", *words]
     sys.addaudithook(lambda event, details: _keep_to_loopback(event, details, outcome))
     sys.dont_write_bytecode = True
+    checkpoint.SECONDS_BETWEEN_SAVES, checkpoint.WORK_FOR_EACH_SAVE = 0 if eager else 1e9, 0
     _limit(resource.RLIMIT_CORE, 0)
     if room is not None:
         signal.signal(signal.SIGXFSZ, signal.SIG_DFL if die_when_full else signal.SIG_IGN)

@@ -1,8 +1,10 @@
+import random
 import shutil
 import threading
 from fractions import Fraction
 
 import awkward
+import child
 import numbered
 import numpy as np
 import pytest
@@ -76,6 +78,17 @@ def test_a_stopped_analysis_goes_on_and_ends_as_an_unbroken_one(halves, tmp_path
         stood = stop_at
     assert analyse(halves, tmp_path / "p") == (unbroken, pytest.approx(stood, abs=0.2))
     assert not list((cache / "unfinished").iterdir())
+
+
+def test_kills_while_saving_leave_a_checkpoint_that_resumes(kept):
+    words, chance = ("analyze", kept / "match.mp4", "--out"), random.Random(0)
+    assert child.run(*words, kept / "unbroken").error is None
+    for _ in range(3):
+        assert child.run(*words, kept / "p", kill_at=chance.randrange(300, 900), eager=True).killed
+    assert "Resuming at" in child.run(*words, kept / "p").logged
+    assert touchline.export(kept / "p", unlikely=True) == touchline.export(
+        kept / "unbroken", unlikely=True
+    )
 
 
 def test_tracks_go_on_too(tmp_path):

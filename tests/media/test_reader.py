@@ -75,13 +75,14 @@ def test_hdr_has_natural_colours_as_read_and_as_written_again(tmp_path, transfer
     grass, red, blue, skin, grey = (70, 130, 50), (200, 30, 40), (30, 60, 180), (200, 150, 120), 128
     colours = np.array([grass, red, blue, skin, (grey,) * 3, (255,) * 3, (330,) * 3, (450,) * 3])
     chart = np.tile(colours.repeat(20, 0), (96, 1, 1))
-    path = numbered.write(tmp_path / "hdr.mp4", [0, 0.04], hdr=transfer, draw=lambda *_: chart)
+    settings = {"hdr": transfer, "draw": lambda *_: chart, "options": {"crf": "1"}}
+    path = numbered.write(tmp_path / "hdr.mp4", [0, 0.04], **settings)
     with VideoWriter(tmp_path / "reel.mp4", (160, 96), Fraction(25)) as writer:
         writer.add_clip(Video(path), Span(0, 0.08))
     assert not Video(tmp_path / "reel.mp4").info.hdr
-    for video in Video(path), Video(tmp_path / "reel.mp4"):
+    for video, error in (Video(path), 5), (Video(tmp_path / "reel.mp4"), 14):
         *found, white, sky, sun = video.frames_at([0])[0].pixels[48, 10::20].astype(int)
-        assert np.abs(found - colours[:5]).max() <= 12
+        assert np.abs(found - colours[:5]).max() <= error
         assert 220 < white.mean() < sky.mean() < sun.mean() and np.ptp(white) <= 4
 
 

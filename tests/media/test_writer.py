@@ -38,7 +38,7 @@ def test_many_clips_stay_in_sync(tmp_path, source):
     assert [number_of(pixels) for pixels in pictures] == [*range(10, 15)] * 20 + [*range(40, 60)]
     assert pictures[5][8, 80].tolist() == pytest.approx(numbered.RED, abs=8)
     with av.open(str(out)) as file:
-        assert [s.codec_context.name for s in file.streams][:2] == ["h264", "aac"]
+        assert [s.codec_context.name for s in list(file.streams)[:2]] == ["h264", "aac"]
         assert [c["metadata"]["title"] for c in file.chapters()] == ["Tor für <Köln>", "b"]
         sound = np.hstack([frame.to_ndarray() for frame in file.decode(audio=0)])
     assert numbered.beep_time([sound], 48_000) == pytest.approx(4.4, abs=0.005)

@@ -52,7 +52,7 @@ class FilterChain(Generic[AnyFrame]):
         else:
             source, sink = "abuffer=sample_rate={}:sample_fmt={}:channel_layout={}", "abuffersink"
         steps = [f"{source.format(*_form_of(frame))}:{base}", *self._steps, sink]
-        graph.link_nodes(*(graph.add(*step.split("=", 1)) for step in steps)).configure()  # type: ignore[arg-type]
+        graph.link_nodes(*(graph.add(*step.split("=", 1)) for step in steps)).configure()
         return graph
 
 

@@ -103,7 +103,7 @@ class Footage(ABC):
 
     def feed(
         self, watchers: Sequence[tuple[Watcher, Size]], span: Span, quick: bool = False
-    ) -> Iterator[float]:
+    ) -> Generator[float, None, None]:
         """Decode once for several watchers, each at its own size. Yields each time as it passes."""
         converters = [Converter(self, size) for _, size in watchers]
         with closing(self.decode(span.within(self.span), quick)) as decoded:

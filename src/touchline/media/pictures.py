@@ -75,7 +75,7 @@ class PictureReader:
 
     def _in_order(self) -> Iterator[av.VideoFrame | None]:
         """Pictures with rising stamps, and None where something was lost."""
-        last: av.VideoFrame | None = None
+        last: float | None = None
         tick = self.stream.time_base
         for picture in self._decoded():
             if picture is None:
@@ -84,16 +84,18 @@ class PictureReader:
             picture.time_base = tick
             stamp = picture.dts if self._restamp else picture.pts
             if stamp is None:
-                time = last.time + self._step if last else self._info.origin
-                stamp = round(time / float(tick or 1))
+                due = 0.0 if last is None else last + self._step
+                stamp = round((self._info.origin + due) / float(tick or 1))
             picture.pts = stamp
-            if last:
-                self._check_clock(self.time_of(picture), self.time_of(last))
-                if picture.time <= last.time:
+            time = self.time_of(picture)
+            if last is not None:
+                self._check_clock(time, last)
+                if time <= last:
                     continue
             if self._packets.lost_before(stamp):
                 yield None
-            yield (last := picture)
+            last = time
+            yield picture
 
     def _decoded(self) -> Iterator[av.VideoFrame | None]:
         for packet in itertools.chain(self._packets, [None]):

@@ -5,7 +5,7 @@ list of videos to `entries`.
 """
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
@@ -106,7 +106,7 @@ class Store:
             self.run(f"REPLACE INTO {table} VALUES (?, ?, ?)", (kind, id, value))
 
 
-_adapter = cache(TypeAdapter)
+_adapter: Callable[[Any], TypeAdapter] = cache(TypeAdapter)
 
 
 class Records(Generic[Record]):
