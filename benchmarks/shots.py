@@ -1,7 +1,8 @@
 """Scores shots on real clips and re-edits, and the events that are read from re-edited video.
 
 Usage: python benchmarks/shots.py [real] [development] [test] [--model M] [--no-peer]
-The peer is PySceneDetect: pip install scenedetect opencv-python-headless
+The peer, which is left out of the long test set, is PySceneDetect:
+    pip install scenedetect opencv-python-headless
 """
 
 import argparse
@@ -132,7 +133,7 @@ def events(reedits, lists):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sets", nargs="*", default=["real", "test"])
+    parser.add_argument("sets", nargs="*", default=["real", "development", "test"])
     parser.add_argument("--model", default="shots", type=open_model)
     parser.add_argument("--peer", default=True, action=argparse.BooleanOptionalAction)
     args = parser.parse_args()
@@ -141,4 +142,4 @@ if __name__ == "__main__":
     if "development" in args.sets:
         reedited(DEVELOPMENT, args.model, args.peer)
     if "test" in args.sets:
-        events(TEST, reedited(TEST, args.model, args.peer))
+        events(TEST, reedited(TEST, args.model, with_peer=False))
