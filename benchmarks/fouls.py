@@ -42,7 +42,7 @@ import made_up  # noqa: E402
 
 DATA = Path(os.environ["TOUCHLINE_TEST_DATA"])
 SAMPLE = DATA / "mvfoul-sample"
-ROUNDS = 3
+ROUNDS, SHARE = 3, 10
 ACTIONS, VIEWS, VALID_ACTIONS = 2916, 6700, 411
 
 
@@ -189,7 +189,7 @@ def write_copies(folder, actions, views, clips):
 def training(folder):
     """A tenth of the views are encoded. The heads then train at full size on their features."""
     real, marks = sorted(SAMPLE.glob("action_*/*.mp4")), {}
-    clips = [shutil.copy(real[n % len(real)], folder / f"{n}.mp4") for n in range(VIEWS // 10)]
+    clips = [shutil.copy(real[n % len(real)], folder / f"{n}.mp4") for n in range(VIEWS // SHARE)]
     write_copies(folder / "set/Train", ACTIONS, VIEWS, clips)
     write_copies(folder / "set/Valid", VALID_ACTIONS, VALID_ACTIONS * VIEWS // ACTIONS, clips)
 
@@ -202,7 +202,10 @@ def training(folder):
 
     with touchline.on_progress(mark):
         touchline.train_fouls(folder / "set", folder / "model")
-    minutes, peak = (marks["tenth"] - marks["start"]) / 6, resource.getrusage(0).ru_maxrss / 1e6
+    minutes, peak = (
+        (marks["tenth"] - marks["start"]) * SHARE / 60,
+        resource.getrusage(0).ru_maxrss / 1e6,
+    )
     print(f"Features of {VIEWS} views, from a timed tenth: {minutes:.1f} minutes (target 45)")
     print(f"Heads and export: {time.perf_counter() - marks['read']:.0f} s (target 120)")
     print(f"Peak memory: {peak:.1f} GB (target 4)")

@@ -9,13 +9,15 @@ import torch
 from cued import balanced_accuracies, write_split
 from made_up import kinetics_file
 from PIL import Image
+from support import touchline as run
 
 import touchline
 from touchline.domain.errors import TouchlineError
 from touchline.domain.foul import Action, FoulProperties, Offence, Severity
 from touchline.domain.incident import Incident
 from touchline.domain.view import View
-from touchline.formats.mvfoul import read_split, write_annotations
+from touchline.formats.mvfoul import read_action, read_split, write_annotations
+from touchline.fouls.judge import Judge
 from touchline.training.fouls import inputs
 from touchline.training.fouls.encoders import build_encoder
 from touchline.training.fouls.examples import make_examples
@@ -148,3 +150,14 @@ def test_a_mistake_is_named_and_leaves_nothing(data, tmp_path, split, options, c
     with pytest.raises(TouchlineError, match=cause):
         touchline.train_fouls(data / split, tmp_path / "model", **options)
     assert not list(tmp_path.iterdir())
+
+
+def test_the_command_trains_one_task_on_crops_that_follow_the_incident(sample, tmp_path):
+    action, out = sample / "action_0", tmp_path / "model"
+    split = shutil.copytree(sample, tmp_path / "train")
+    options = ["--task", "action=2", "--follow", "--frames", 2, "--size", 112, 70, "--epochs", 1]
+    assert f"--model {out}" in run("train", "fouls", split, "--out", out, *options)
+    judge, wide = touchline.load_judge(out), read_action(action).views[0]
+    whole = Judge(judge.model)
+    assert list(judge.heads) == ["action"]
+    assert not np.allclose(judge.see(wide).features, whole.see(wide).features, atol=1)

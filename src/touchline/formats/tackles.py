@@ -92,6 +92,7 @@ def _rows(path: Path, shape: type[Row]) -> Iterator[Row]:
 def _cells(path: Path) -> Sequence[list[str]]:
     try:
         lines = path.read_text("utf-8-sig").splitlines()
-        return [[cell.strip() for cell in cells] for cells in csv.reader(lines)]
+        delimiter = max(",;\t", key="".join(lines[:1]).count)
+        return [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter)]
     except (UnicodeDecodeError, csv.Error) as error:
         raise DataError(f"{path}: not a CSV file in UTF-8: {error}") from error

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -23,6 +23,8 @@ BLANK = "the picture is blank"
 WIDE = "too wide for this model"
 STRANGE = "unlike what this model learnt from"
 LEAST_CONTRAST = 2.0
+# One view alone leaves cores idle in the encoder's narrow steps.
+VIEWS_AT_ONCE = 4
 
 
 @dataclass(frozen=True)
@@ -84,9 +86,9 @@ class Judge:
         """Judge one incident from the views that the model can read, and say where it cannot."""
         if not views:
             raise TouchlineError("give at least one view of the incident")
-        with ThreadPoolExecutor() as pool:
+        with ThreadPoolExecutor(VIEWS_AT_ONCE) as pool:
             decoded = pool.map(self._pictures, views)
-            looks = [self._look(*pair) for pair in zip(views, decoded, strict=True)]
+            looks = list(pool.map(partial(self._look, self._encoder), views, decoded))
         seen = [look for look in looks if isinstance(look, Seen)]
         reading = self.read(seen) if seen else Reading({}, [], [])
         weights = iter(reading.weights)
@@ -101,13 +103,13 @@ class Judge:
     def _pictures(self, view: View) -> np.ndarray:
         return sample_view(view, self.sampling, self._follow)
 
-    def _look(self, view: View, pictures: np.ndarray) -> Seen | str:
+    def _look(self, encoder: Encoder, view: View, pictures: np.ndarray) -> Seen | str:
         """The view's features, or why it is left out."""
         if pictures[:, ::4, ::4].std(axis=(1, 2)).max() < LEAST_CONTRAST:
             return BLANK
         if self._framing and self._framing(list(pictures[::2])).mean() > 0.5:
             return WIDE
-        seen = Seen(view, self._encoder(pictures))
+        seen = Seen(view, encoder(pictures))
         limit = self.settings.most_strangeness
         return STRANGE if limit and self.read([seen]).strangeness[0] > limit else seen
 

@@ -106,11 +106,15 @@ def _read(
     if types and not stills:
         raise TouchlineError("--types is for stills in foul and clean folders, and there are none")
     known = read_types(Path(types)) if types else {}
-    videos = read_foul_data([p for p in paths if p not in stills], password=password, splits=splits)
+    videos = read_foul_data(
+        [p for p in paths if p not in stills], password=password, splits=[*splits]
+    )
     for name, incidents in splits.items():
         incidents += videos.get(name, [])
         for split in (folders[name] for folders in stills.values() if name in folders):
             incidents += [one for one in read_stills(split, known) if is_image(one.views[0].source)]
+    if types and not any(one.origin and one.origin.match in known for one in splits["train"]):
+        raise DataError(f"{types}: names none of the training stills' groups, such as g012")
     if not any(one.properties for one in splits["train"]):
         raise DataError(
             f"{', '.join(map(str, paths))}: no labelled training split; "
