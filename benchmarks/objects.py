@@ -24,6 +24,7 @@ from touchline.media import read_image, resize
 from touchline.metrics.bootstrap import bootstrap
 from touchline.metrics.objects import Matches
 from touchline.objects.datasets import find_in, open_splits
+from touchline.objects.detector import MIN_SCORE
 
 DATA = Path(os.environ["TOUCHLINE_TEST_DATA"])
 LABELS = Path(__file__).parents[1] / "labels/objects"
@@ -61,14 +62,15 @@ def stills(model):
 
 
 def clip_frames(video, model):
-    """For each labelled frame: its people, and what `detect` found there with its defaults."""
-    labels, boxes = json.loads(video.with_suffix(".json").read_text()), detect(video, model=model)
+    """For each labelled frame: its people, and what `detect` found there."""
+    labels = json.loads(video.with_suffix(".json").read_text())
+    boxes = detect(video, model=model, min_score=0.01).boxes
     for frame in labels["frames"]:
         teams = [{"a": 0, "b": 1}.get(person["team"], NONE) for person in frame["people"]]
         keepers = [int(person["goalkeeper"]) for person in frame["people"]]
         people = Boxes.of([person["xyxy"] for person in frame["people"]], team=teams, role=keepers)
         size, kinds = (labels["width"], labels["height"]), frozenset({Kind.PLAYER})
-        found = boxes.boxes.in_frames(frame["frame"], frame["frame"] + 1).only(Kind.PLAYER)
+        found = boxes.in_frames(frame["frame"], frame["frame"] + 1).only(Kind.PLAYER)
         yield LabelledPicture(video, size, people, kinds), found
 
 
@@ -78,7 +80,8 @@ def team_marks(frames):
     Which team is called which is settled once for the clip. No team counts as the wrong one.
     """
     rows = []
-    for picture, found in frames:
+    for picture, candidates in frames:
+        found = candidates[candidates.score >= MIN_SCORE]
         players = picture.boxes[picture.boxes.team != NONE]
         for row, overlap in enumerate(overlaps(players.xyxy, found.xyxy)):
             if overlap.max(initial=0) >= 0.5:
@@ -90,7 +93,11 @@ def team_marks(frames):
 def clips(model):
     by_clip = [list(clip_frames(video, model)) for video in sorted(DATA.glob("clips/wide/*.mp4"))]
     pictures, found = zip(*(frame for frames in by_clip for frame in frames), strict=True)
-    show("clips/wide", Matches(pictures, found), [each.path for each in pictures], player_ap50=95)
+    videos, likely = [each.path for each in pictures], [f[f.score >= MIN_SCORE] for f in found]
+    show("clips/wide", Matches(pictures, found), videos, player_ap50=95)
+    show(
+        f"clips/wide, scores from {MIN_SCORE}", Matches(pictures, likely), videos, player_ap50=None
+    )
     marks = [team_marks(frames) for frames in by_clip]
     groups = np.repeat(np.arange(len(marks)), [len(right) for right, _ in marks])
     right, keeper = np.hstack(marks)

@@ -99,10 +99,12 @@ def test_players_keep_their_numbers_through_a_crossing_and_a_pan(rate, pan):
     assert set(tracks.boxes.only(Kind.PLAYER).track) == set(range(1, 9))
 
 
-def test_a_player_who_is_hidden_for_a_moment_keeps_the_number():
+def test_a_player_who_is_hidden_for_a_moment_keeps_the_number_and_is_filled_in():
     script = Script(hidden=lambda person, time: person == 0 and 0.7 < time < 1.3)
     tracks = script.track()
-    assert script.people(tracks, 0).track[0] == script.people(tracks, 1.8).track[0]
+    player = Boxes.join(script.people(tracks, time)[:1] for time in (0, 0.8, 1.8))
+    assert len(set(player.track)) == 1
+    assert player.filled.tolist() == [False, True, False]
 
 
 def test_no_track_runs_across_a_cut():

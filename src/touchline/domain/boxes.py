@@ -43,7 +43,7 @@ class Boxes:
         frame: In a video, the number of the box's frame among those that were looked at.
         track: The same number, from 1, for one object throughout a shot.
         team: 0 or 1.
-        filled: True for a ball that was not seen, but placed between two sightings.
+        filled: True for what was not seen, but placed between two sightings.
     """
 
     xyxy: np.ndarray

@@ -21,7 +21,7 @@ def mot_results(boxes: Boxes, frame_numbers: np.ndarray) -> Iterator[str]:
 
 
 def write_mot_archive(path: Path, boxes: Boxes, frame_numbers: np.ndarray) -> None:
-    """Every kind, as CVAT imports it (MOT 1.1). A filled-in ball has a visibility of 0."""
+    """Every kind, as CVAT imports it (MOT 1.1). A filled-in box has a visibility of 0."""
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("gt/labels.txt", "".join(f"{kind.label}\n" for kind in Kind))
         with archive.open("gt/gt.txt", "w") as file:

@@ -11,7 +11,7 @@ from touchline.domain.boxes import NONE, Boxes
 from touchline.objects.detector import SURE
 from touchline.objects.tracks import rows_by
 
-MEMORY_SECONDS = 1.2
+MEMORY_SECONDS, LONGEST_FILLED = 1.2, 0.7
 REACH, REACH_A_SECOND = 0.45, 2.2  # how far from where it is expected, in its own heights
 FASTEST_PAN = 14.0  # in players' heights a second
 SETTLING_SECONDS = 0.25  # of a track's velocity
@@ -36,6 +36,24 @@ def link_players(players: Boxes, kits: np.ndarray, times: np.ndarray) -> np.ndar
     for rows in rows_by(players.frame):
         numbers[rows] = linker.step(times[players.frame[rows[0]]], players[rows], kits[rows])
     return numbers
+
+
+def fill_gaps(players: Boxes, times: np.ndarray) -> Boxes:
+    """Boxes for the frames in which a tracked player is hidden for a moment.
+
+    Each has half the lower of the scores on either side.
+    """
+    tracked = players[players.track != NONE]
+    tracked = tracked[np.lexsort((tracked.frame, tracked.track))]
+    steps, brief = np.diff(tracked.frame), np.diff(times[tracked.frame]) <= LONGEST_FILLED
+    missed = np.where(brief & (np.diff(tracked.track) == 0), steps - 1, 0)
+    rows = np.repeat(np.arange(len(missed)), missed)
+    before, after = tracked[rows], tracked[rows + 1]
+    frame = before.frame + 1 + np.arange(len(rows)) - np.searchsorted(rows, rows)
+    share = (times[frame] - times[before.frame]) / (times[after.frame] - times[before.frame])
+    corners = before.xyxy + share[:, None] * (after.xyxy - before.xyxy)
+    score = np.minimum(before.score, after.score) / 2
+    return before.having(xyxy=corners, frame=frame, score=score, filled=True)
 
 
 class _Linker:

@@ -5,37 +5,44 @@ A network that sees 160 pixels at a time cannot know what the rest of the pictur
 
 import numpy as np
 
-from touchline.domain.boxes import Boxes, Kind, shared_areas
+from touchline.domain.boxes import Boxes, Kind, corners_of, shared_areas
 
 PENALTY = 0.55
 PART_LENGTH, PART_INSIDE = 0.6, 0.8
 DWARF = 2.3
-LEAST_GRASS = 0.02
+DISTANT, LEAST_GRASS = 0.25, 0.02  # shares of the picture's height and area
 
 
 def in_context(boxes: Boxes, pixels: np.ndarray) -> Boxes:
-    score = boxes.score.copy()
+    score, height = boxes.score.copy(), len(pixels)
     ball, person = boxes.kind == Kind.BALL, boxes.kind == Kind.PLAYER
     # A match has one ball, so each other candidate loses as much as it trails the best.
     score[ball] *= score[ball] / score[ball].max(initial=1e-6)
-    players = boxes[person]
-    doubts = _is_a_part(players), _is_a_dwarf(players, len(pixels)), _is_a_giant(players)
-    score[person] *= 1 - PENALTY * np.max(doubts, 0)
-    if not _shows_football(players, pixels):
+    players, step = boxes[person], max(1, height // 120)
+    grass = _even_grass(pixels[::step, ::step])
+    team = (players.sizes.max(1) < DISTANT * height) & (players.score > 0.5)
+    doubts = [_is_a_part(players), _is_a_dwarf(players, height), _is_a_giant(players)]
+    if team.sum() >= 3:  # a wide view, on whatever ground
+        on_grass = _stands_on(grass, players.moved(1 / step))
+        doubts.append(~on_grass & (on_grass[team].mean() > 0.75))
+    elif grass.mean() < LEAST_GRASS:  # likely no football at all
         score *= 1 - PENALTY
+    score[person] *= 1 - PENALTY * np.max(doubts, 0)
     return boxes.having(score=score)
 
 
-def _shows_football(players: Boxes, pixels: np.ndarray) -> bool:
-    """There is some even grass, or a team is in a wide view on any other ground."""
-    distant = players.sizes.max(1) < 0.25 * len(pixels)
-    if (players.score[distant] > 0.5).sum() >= 3:
-        return True
-    step = max(1, len(pixels) // 90)
-    red, green, blue = pixels[::step, ::step].astype(np.int16).transpose(2, 0, 1)
-    grass = (green > 0.9 * red) & (green > 1.1 * blue + 4) & (green > 30)
-    grass &= np.abs(green - np.roll(green, 1, 1)) + np.abs(green - np.roll(green, 1, 0)) < 14
-    return bool(grass.mean() > LEAST_GRASS)
+def _even_grass(pixels: np.ndarray) -> np.ndarray:
+    red, green, blue = pixels.astype(np.int16).transpose(2, 0, 1)
+    even = np.abs(green - np.roll(green, 1, 1)) + np.abs(green - np.roll(green, 1, 0)) < 14
+    return even & (green > 0.9 * red) & (green > 1.1 * blue + 4) & (green > 30)
+
+
+def _stands_on(ground: np.ndarray, players: Boxes) -> np.ndarray:
+    """Whether there is any such ground within reach of each one's feet."""
+    reach = 0.7 * players.sizes.max(1) + 1
+    feet = np.stack([players.centres[:, 0], players.xyxy[:, 3]], 1)
+    around = corners_of(feet, 2 * reach[:, None]).clip(0).astype(int)
+    return np.array([ground[y0 : y1 + 1, x0 : x1 + 1].any() for x0, y0, x1, y1 in around], bool)
 
 
 def _is_a_part(players: Boxes) -> np.ndarray:

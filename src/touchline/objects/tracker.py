@@ -12,7 +12,7 @@ from touchline.media import Frame
 from touchline.objects.ball import follow_ball
 from touchline.objects.detector import MIN_SCORE, Detector
 from touchline.objects.kits import kits_of
-from touchline.objects.linking import link_players
+from touchline.objects.linking import fill_gaps, link_players
 from touchline.objects.scaling import size_of
 from touchline.objects.teams import with_teams
 from touchline.objects.tracks import Tracks, rows_by
@@ -91,7 +91,9 @@ class ObjectTracker:
         found, kept = found.having(track=numbers), found.score >= self._min_score
         people = kept & (found.kind == Kind.PLAYER)
         players, colours = with_teams(found[people], kits[people])
-        boxes = Boxes.join([players, *balls, found[kept].only(Kind.GOAL)])
+        hidden = fill_gaps(players, times)
+        hidden = hidden[hidden.score >= self._min_score]
+        boxes = Boxes.join([players, hidden, *balls, found[kept].only(Kind.GOAL)])
         return Tracks(self._size, times, boxes[np.argsort(boxes.frame, kind="stable")], colours)
 
     @staticmethod
