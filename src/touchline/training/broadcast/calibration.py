@@ -21,9 +21,10 @@ class _Bar(NamedTuple):
     precision: float
 
 
-# A moment that decides a match is worth a click at worse odds than a routine stoppage.
-_DECISIVE = ("goal", "penalty", CARD, "foul", "offside", "shot-on-target", "shot-off-target")
-_DECISIVE_BAR, _ROUTINE_BAR = _Bar(0.35, 0.5), _Bar(0.5, 0.65)
+# What a match report would tell is worth a click at worse odds than a routine stoppage.
+_NOTABLE = {"goal", "penalty", CARD, "foul", "offside", "substitution"}
+_NOTABLE |= {"shot-on-target", "shot-off-target"}
+_NOTABLE_BAR, _ROUTINE_BAR = _Bar(0.35, 0.4), _Bar(0.5, 0.65)
 _LEAST_RECALL = 0.1
 _THRESHOLDS = np.arange(5, 100, 5) / 100
 _READINGS = 3  # of each half
@@ -77,7 +78,7 @@ def choose_thresholds(events: Halves, truth: Halves) -> dict[str, float]:
         kept = spots.scores >= _THRESHOLDS[:, None]
         right = (kept & spots.hits(2 * NEAR_SECONDS)).sum(axis=1)
         enough = right >= max(_FEWEST_RIGHT, _LEAST_RECALL * len(spots.truth))
-        bar = _DECISIVE_BAR if label in _DECISIVE else _ROUTINE_BAR
+        bar = _NOTABLE_BAR if label in _NOTABLE else _ROUTINE_BAR
         precise = right >= bar.precision * kept.sum(axis=1)
         if (good := enough & precise & (bar.score <= _THRESHOLDS)).any():
             thresholds[label] = float(_THRESHOLDS[good.argmax()])
