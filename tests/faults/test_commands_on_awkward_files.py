@@ -48,9 +48,8 @@ def write(path, **settings):
         return resize(scene(index if numbers is None else round(numbers[index])), size)
 
     settings = {"size": SIZE, "draw": draw, "tone": (3800, 0.6), "bit_rate": 500_000} | settings
-    settings["options"] = {"preset": "veryfast"} | awkward.FILES.get(path.name, {}).get(
-        "options", {}
-    )
+    if not awkward.FILES.get(path.name, {}).keys() & {"codec", "options"}:
+        settings["options"] = {"preset": "veryfast"}
     return awkward.write(path, **settings | (ODD_SIZE if path.stem == "odd" else {}))
 
 
