@@ -19,8 +19,9 @@ from analyze import repeated, run
 
 from touchline import detect, load_detector
 from touchline.domain.boxes import NONE, Boxes, Kind, LabelledPicture, overlaps
+from touchline.domain.span import Span
 from touchline.formats.yolo import label_file
-from touchline.media import read_image, resize
+from touchline.media import Video, VideoWriter, read_image, resize
 from touchline.metrics.bootstrap import bootstrap
 from touchline.metrics.objects import Matches
 from touchline.objects.datasets import find_in, open_splits
@@ -133,11 +134,12 @@ def speed(model):
 
 
 def memory(model):
-    """A 10.7 s broadcast clip again and again, at one frame a second."""
+    """Ten seconds of a broadcast again and again, looked at once a second."""
     with tempfile.TemporaryDirectory() as folder:
-        for minutes, times in ((1, 6), (10, 56)):
-            video = Path(folder, f"{minutes}.mp4")
-            repeated(DATA / "clips/other/broadcast-with-sound.mp4", times, video)
+        with VideoWriter(clip := Path(folder, "clip.mp4"), (1280, 720), 25) as writer:
+            writer.add_clip(Video(DATA / "clips/other/broadcast-with-sound.mp4"), Span(0, 10))
+        for minutes in (1, 10):
+            video = repeated(clip, 6 * minutes, Path(folder, f"{minutes}.mp4"))
             options = "--model", model, "--rate", "1", "--out", video.with_suffix(".json")
             _, peak = run("-m", "touchline", "detect", video, *options)
             print(f"Peak memory on {minutes} min of 720p: {peak:.0f} MB (target: flat)")

@@ -19,7 +19,8 @@ RATE = 5.0
 CLOSE = 0.25  # players this share of the picture's height need no crop
 INCIDENT_HEIGHTS, PLAY_HEIGHTS = 4.0, 7.0  # the crop's height, in players' heights
 INVOLVED_WITHIN = 1.5  # players' heights, beyond the nearest player
-BALL_MEMORY = 0.5
+BALL_MEMORY = 1.0  # seconds; a late tackle comes after the ball has gone
+LONE = 2.5  # one box alone, which may hold two players, counts as a pair this many heights apart
 STEADINESS = 0.3  # seconds
 
 
@@ -98,13 +99,9 @@ def _path_of_incident(
     """The boxes of those involved, and the frames and centres of their path."""
     frame = players.frame[np.abs(times[players.frame] - at).argmin()]
     present = players[players.frame == frame]
-    ball_age = np.abs(times[balls.frame] - at)
-    if point is not None:
-        focus = np.array(point)
-    elif ball_age.min(initial=np.inf) <= BALL_MEMORY:
-        focus = balls.centres[ball_age.argmin()]
-    else:
-        focus = _closest_duel(present)
+    ball_age = at - times[balls.frame]
+    recent = balls.centres[(ball_age > -0.25) & (ball_age <= BALL_MEMORY)]
+    focus = _duel(present, recent) if point is None else np.array(point)
     distances = np.hypot(*(present.centres - focus).T) / np.median(present.sizes.max(1))
     nearest = np.argsort(distances)[:3]
     chosen = present[nearest[distances[nearest] < distances.min() + INVOLVED_WITHIN]]
@@ -120,11 +117,16 @@ def _path_of_incident(
     return involved, frames, path - path[np.searchsorted(frames, frame)] + anchor
 
 
-def _closest_duel(players: Boxes) -> np.ndarray:
-    """Midway between the two who stand closest, preferring opponents."""
-    centres = players.centres
-    gaps = np.linalg.norm(centres[:, None] - centres, axis=2) / players.sizes.max(1)
-    gaps += 2 * (players.team[:, None] == players.team) + np.diag(np.full(len(players), 1e6))
+def _duel(players: Boxes, ball_path: np.ndarray) -> np.ndarray:
+    """Midway between the two who are closest to each other and the ball, preferring opponents."""
+    centres, height = players.centres, np.median(players.sizes.max(1))
+    gaps = np.linalg.norm(centres[:, None] - centres, axis=2) / height
+    to_ball = np.zeros(len(players))
+    if len(ball_path):
+        to_ball = np.linalg.norm(centres[:, None] - ball_path, axis=2).min(1) / height
+    gaps += np.minimum.outer(to_ball, to_ball)
+    gaps += 2 * (players.team[:, None] == players.team)
+    np.fill_diagonal(gaps, to_ball + LONE)
     referee = players.role == Role.REFEREE
     gaps += 10 * (referee[:, None] | referee)
     return centres[list(np.unravel_index(gaps.argmin(), gaps.shape))].mean(0)
