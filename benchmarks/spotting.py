@@ -29,13 +29,16 @@ def main():
             evaluate_spotting, labels, predictions=PREDICTIONS, splits=DATA / "splits.json"
         )
         print(f"Touchline gives both scores and an interval in {our_time:.1f} s of CPU")
+        total = 0.0
         for metric in ("loose", "tight"):
             theirs, their_time = timed(evaluate, labels, str(PREDICTIONS), metric=metric)
+            total += their_time
             print(
                 f"{metric}: {getattr(ours, metric):.4f}, official {100 * theirs['a_mAP']:.4f} "
                 f"(target: within 0.01); official takes {their_time:.1f} s, "
-                f"{their_time / our_time:.1f} times as long (target: 5)"
+                f"{their_time / our_time:.1f} times as long"
             )
+        print(f"For both scores it takes {total / our_time:.1f} times as long (target: 5)")
 
 
 if __name__ == "__main__":

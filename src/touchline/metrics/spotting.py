@@ -1,6 +1,5 @@
 """SoccerNet-v2's average-mAP for action spotting, with every rounding of its evaluator."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -109,7 +108,13 @@ class _Tally(NamedTuple):
         """At 11 recalls, averaged over the tolerances by the trapezoid rule."""
         count = len(self.events)
         times = np.ones(count) if halves is None else np.bincount(halves, minlength=count)
-        right, kept, events = (np.tensordot(times, part, 1) for part in self)
+        # Single precision holds these counts exactly, and halves the time of an interval.
+        right, kept, events = (
+            (times.astype(np.float32) @ part.reshape(count, -1))
+            .reshape(part.shape[1:])
+            .astype(float)
+            for part in self
+        )
         precision, recall = right / np.maximum(kept, 1), right / np.maximum(events, 1)
         curve = np.where(recall >= _RECALLS[:, None, None], precision, 0).max(axis=2).mean(axis=0)
         return 100 * float(np.trapezoid(curve)) / (len(curve) - 1)
@@ -130,21 +135,26 @@ class Spots:
         found = {k: event for k, event in _binned(predicted, label).items() if _score(event) >= 0}
         self.truth, self.predicted = _binned(truth, label), list(found.values())
         self.scores = np.array([_score(event) for event in self.predicted])
-        self._places, self._halves = list(found), len(truth)
+        self._places, self._halves = np.array(list(found), int), len(truth)
         self._hits: dict[float, np.ndarray] = {}
 
     def hits(self, tolerance: float) -> np.ndarray:
         """Which predictions are right: each event in turn claims the best one left in reach."""
         if tolerance not in self._hits:
-            reach, places, scores = tolerance * _BINS_A_SECOND / 2, self._places, list(self.scores)
-            claimed: set[int] = set()
-            for place in self.truth:
-                near = range(
-                    bisect_left(places, place - reach), bisect_right(places, place + reach)
-                )
+            reach, events = tolerance * _BINS_A_SECOND / 2, np.array(list(self.truth), int)
+            firsts = np.searchsorted(self._places, events - reach)
+            ends = np.searchsorted(self._places, events + reach, "right")
+            # Most events have one prediction in reach, and no rival for it; those need no loop.
+            apart = np.concatenate([[True], ends[:-1] <= firsts[1:], [True]])
+            plain = (ends - firsts == 1) & apart[:-1] & apart[1:]
+            contested, scores = (ends > firsts) & ~plain, self.scores.tolist()
+            claimed = set(firsts[plain].tolist())
+            for near in map(range, firsts[contested].tolist(), ends[contested].tolist()):
                 if free := [index for index in near if index not in claimed]:
                     claimed.add(max(free, key=scores.__getitem__))
-            self._hits[tolerance] = np.isin(np.arange(len(places)), list(claimed))
+            self._hits[tolerance] = (
+                np.bincount(np.array(list(claimed), int), minlength=len(scores)) > 0
+            )
         return self._hits[tolerance]
 
     def tally(self, tolerances: Sequence[float]) -> _Tally:
@@ -156,7 +166,7 @@ class Spots:
         """Visible, then unshown. A prediction goes with the nearest event in its half."""
         visible = np.array([is_visible(event) for event in self.truth.values()], bool)
         seen = np.zeros(len(self._places), bool)
-        truth, places = np.array(list(self.truth), int), np.array(self._places, int)
+        truth, places = np.array(list(self.truth), int), self._places
         for half in np.unique(truth // _HALF_STRIDE):
             ours, theirs = places // _HALF_STRIDE == half, truth // _HALF_STRIDE == half
             borders = (truth[theirs][1:] + truth[theirs][:-1]) // 2
@@ -166,11 +176,11 @@ class Spots:
     def _tally(self, tolerances: Sequence[float], events: np.ndarray, found: np.ndarray) -> _Tally:
         shape = (self._halves, len(_THRESHOLDS))
         levels = np.searchsorted(_THRESHOLDS, self.scores, "right") - 1
-        cells = np.ravel_multi_index((np.array(self._places, int) // _HALF_STRIDE, levels), shape)
+        cells = np.ravel_multi_index((self._places // _HALF_STRIDE, levels), shape)
 
         def at_each_threshold(chosen: np.ndarray) -> np.ndarray:
             counts = np.bincount(cells[chosen], minlength=np.prod(shape)).reshape(shape)
-            return counts[:, ::-1].cumsum(axis=1, dtype=float)[:, ::-1]
+            return counts[:, ::-1].cumsum(axis=1, dtype=np.float32)[:, ::-1].copy()
 
         right = [at_each_threshold(found & self.hits(tolerance)) for tolerance in tolerances]
         halves = np.array(list(self.truth), int)[events] // _HALF_STRIDE
