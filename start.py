@@ -38,7 +38,9 @@ def main(words: list[str]) -> int:
         return subprocess.call([PYTHON, "-m", "touchline", *words])
     install("-e", f"{ROOT}[dev]")
     install("--no-deps", *ORACLES)
-    return subprocess.call([PYTHON, "-m", "pytest", "-n", "auto", "--dist", "loadfile", *words[1:]], cwd=ROOT)
+    return subprocess.call(
+        [PYTHON, "-m", "pytest", "-n", "auto", "--dist", "loadfile", *words[1:]], cwd=ROOT
+    )
 
 
 if __name__ == "__main__":
