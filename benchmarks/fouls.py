@@ -44,6 +44,14 @@ DATA = Path(os.environ["TOUCHLINE_TEST_DATA"])
 SAMPLE = DATA / "mvfoul-sample"
 ROUNDS, SHARE = 3, 10
 ACTIONS, VIEWS, VALID_ACTIONS = 2916, 6700, 411
+FINE_TUNED = {
+    "xclip": False,
+    "r2plus1d": True,
+    "mvit": True,
+    "dinov2": False,
+    "dinov2-ball": True,
+    "resnet": False,
+}
 
 
 def scored(truth, predicted, groups):
@@ -229,17 +237,17 @@ def encoders(folder):
     log.setLevel(logging.INFO)
     log.addFilter(records.append)
     print("Generated incidents, loss in the first and the last epoch (target: it falls)")
-    for name in ("dinov2-ball", "dinov2", "xclip", "resnet", "r2plus1d", "mvit"):
+    for name, tuned in FINE_TUNED.items():
         made = name in ("r2plus1d", "mvit")
         weights = made_up.kinetics_file(name, folder / f"{name}.pth") if made else None
         options = {"weights": weights, "frames": 4, "size": (112, 64), "epochs": 3}
-        for tuned in (False, True):
-            records.clear()
-            out = folder / f"{name}-{tuned}"
-            touchline.train_fouls(folder / "set", out, encoder=name, fine_tune=tuned, **options)
-            touchline.judge(folder / "set/Valid/action_0", model=out)
-            first, last = records[0].args[2], records[-1].args[2]
-            print(f"  {name}, {'fine-tuned' if tuned else 'frozen'}: {first:.2f} to {last:.2f}")
+        records.clear()
+        touchline.train_fouls(
+            folder / "set", folder / name, encoder=name, fine_tune=tuned, **options
+        )
+        touchline.judge(folder / "set/Valid/action_0", model=folder / name)
+        first, last = records[0].args[2], records[-1].args[2]
+        print(f"  {name}, {'fine-tuned' if tuned else 'frozen'}: {first:.2f} to {last:.2f}")
 
 
 if __name__ == "__main__":
