@@ -28,6 +28,7 @@ from touchline.system.fingerprint import fingerprint
 from touchline.system.output import StrPath
 
 TASKS = ("shots", "broadcast", "objects")
+TRACKING_RATE = 5.0  # frames a second; tracks hold at this rate
 CHECKPOINT_FORMAT = 1  # raise it when what a watcher makes of a frame changes
 _GOPRO = re.compile(r"G[HXP](?P<chapter>\d\d)(?P<recording>\d{4})", re.IGNORECASE)
 
@@ -48,7 +49,8 @@ def analyze(
         videos: One file, or the files of one recording in their order.
         out: The project's folder; by default `NAME.touchline` in the current one.
         models: Each takes the place of the bundled model of its task.
-        objects: Track the players, the ball and the goals too. That takes several times as long.
+        objects: Track the players, the ball and the goals too, at five frames a second.
+            That takes about ten times as long.
 
     Raises:
         MediaError: A file is missing, empty, cut off or not a video.
@@ -88,7 +90,7 @@ def _look(
             (recording.width, recording.height),
             load_detector(chosen["objects"].folder),
         )
-        tracker = ObjectTracker(detector, size)
+        tracker = ObjectTracker(detector, size, TRACKING_RATE)
         watchers["objects"] = (
             tracker,
             size if detector.settings.whole_frames else working_size(size),

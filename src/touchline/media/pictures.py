@@ -18,6 +18,8 @@ from touchline.media.probe import VideoInfo
 LONGEST_WAIT_FOR_A_KEY_FRAME = 12.0
 CLOCK_SLACK = 2.0
 
+QUICK_THREADS = 10
+
 
 class PictureReader:
     """Reads on from where `container` stands.
@@ -47,6 +49,8 @@ class PictureReader:
         context.thread_type = "AUTO"
         if quick and not self._restamp:
             context.skip_frame = "NONREF"
+            # Skipped frames use up threads' turns, so it takes more threads to keep cores busy.
+            context.thread_count = QUICK_THREADS
             context.options = {**context.options, "skip_loop_filter": "all"}
         pictures = self._undamaged(from_start)
         return _one_field(pictures) if quick else _deinterlaced(pictures)
