@@ -4,6 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 
+# Not `np.random`: NumPy imports that at first use, which can fail when threads do it at once.
+from numpy.random import default_rng
+
 # Colour distances, between neighbours and over five pictures, that mean an edit.
 ABRUPT_CHANGE, GRADUAL_CHANGE = 0.27, 0.65
 # Half way through a dissolve, the picture lies near the line between an earlier and a later one,
@@ -63,7 +66,7 @@ def _colour_roots(pixels: np.ndarray) -> np.ndarray:
     """The square roots of each picture's shares of 64 colours in its top, middle and bottom."""
     height, width = pixels.shape[1:3]
     # Dithered, or a slight change of exposure would move a whole pitch into the next colour.
-    dither = np.random.default_rng(0).integers(-24, 25, pixels.shape[1:], np.int16)
+    dither = default_rng(0).integers(-24, 25, pixels.shape[1:], np.int16)
     levels = np.clip(pixels + dither, 0, 255) >> 6
     bins = levels @ np.array([16, 4, 1]) + 64 * (3 * np.arange(height) // height)[:, None]
     counts = [np.bincount(picture.ravel(), minlength=3 * 64) for picture in bins]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.ma import masked_invalid  # not at first use, which may be in several threads at once
 
 from touchline.domain.boxes import NONE, Boxes, Kind, Role, corners_of
 from touchline.domain.span import Span
@@ -111,7 +112,7 @@ def _path_of_incident(
     places = np.full((len(frames), len(chosen), 2), np.nan)
     columns = (involved.track[:, None] == chosen.track).argmax(1)
     places[np.searchsorted(frames, involved.frame), columns] = involved.centres
-    moves = np.ma.masked_invalid(np.diff(places, axis=0)).mean(1).filled(0)
+    moves = masked_invalid(np.diff(places, axis=0)).mean(1).filled(0)
     path = np.vstack([np.zeros(2), moves.cumsum(0)])
     anchor = chosen.centres.mean(0) if point is None else focus
     return involved, frames, path - path[np.searchsorted(frames, frame)] + anchor
