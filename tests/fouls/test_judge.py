@@ -10,9 +10,11 @@ from support import refusal
 from support import touchline as run
 
 import touchline
+from touchline.cli.verdict import print_verdicts
 from touchline.domain.analysis import Analysis, FootageKind
 from touchline.domain.errors import ModelError, TouchlineError
 from touchline.domain.incident import Incident
+from touchline.domain.verdict import NOT_LEARNT, Verdict, WeighedView
 from touchline.domain.view import View
 from touchline.media import Recording
 from touchline.models import hub
@@ -32,6 +34,15 @@ def test_the_starter_judges_a_real_foul_without_torch(sample):
     assert live["weight"] == 0 and "wide" in live["unused"]
     assert sum(view["weight"] for view in replays) == pytest.approx(1)
     assert verdict["ruling"]["outcomes"][0]["restarts"] == ["direct-free-kick"]
+
+
+def test_judging_leaves_no_part_of_numpy_to_be_imported_by_its_threads():
+    """Two threads that both reach a lazy submodule first can end in a RecursionError."""
+    code = (
+        "import sys, touchline.jobs.judge, touchline.objects.follow;"
+        "assert {'numpy.random', 'numpy.ma'} <= set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_the_text_has_the_ruling_and_the_way_to_a_sanction(sample):
@@ -80,8 +91,29 @@ def test_a_project_keeps_verdicts_apart_from_decisions(sample, tmp_path):
     with touchline.Project(folder) as project:
         assert project.incidents.verdicts()["mine"]["fouls"]["offence"] == listed["offence"] > 0.5
         assert project.incidents["mine"].properties is None
-    assert "Ruling" in run("judge", folder)
+    assert "if in own area: penalty" in run("judge", folder)
+    assert "penalty" not in run("judge", folder, "--outside-area")
     assert "not a project" in refusal("judge", folder, "--contact", 3)
+
+
+@pytest.mark.parametrize(
+    ("unused", "told"),
+    [
+        (None, ["under body 80%", "has not learnt the offence"]),
+        ("wide", ["not used: wide", "none of"]),
+    ],
+)
+def test_a_list_says_why_an_incident_has_no_ruling(tmp_path, capsys, unused, told):
+    view = View(tmp_path / "clip.mp4", 3.0)
+    verdict = Verdict(
+        "body-parts",
+        (WeighedView(view, 1.0, unused),),
+        properties={"body-part": {"under-body": 0.8, "upper-body": 0.2}},
+        reasons=dict.fromkeys(["offence", "action", "sanction"], NOT_LEARNT),
+    )
+    print_verdicts([(Incident("mine", (view,)), verdict)], touchline.Facts())
+    printed = capsys.readouterr().out
+    assert all(words in printed for words in told)
 
 
 @pytest.mark.parametrize(

@@ -61,18 +61,16 @@ def _fact_parameters() -> Iterable[inspect.Parameter]:
         )
 
 
-def ruling_line(ruling: Ruling) -> str:
-    """The ordinary outcome alone, for a list of incidents."""
-    first = ruling.outcomes[0]
-    condition = f"if {', '.join(first.conditions)}: " if first.conditions else ""
-    return f"{condition}{_either(first.restarts)}; {_either(first.cards)}"
+def ruling_line(outcome: Outcome) -> str:
+    condition = f"if {', '.join(outcome.conditions)}: " if outcome.conditions else ""
+    return f"{condition}{_either(outcome.restarts)}; {_either(outcome.cards)}"
 
 
 def print_ruling(ruling: Ruling) -> None:
     first, *others = ruling.outcomes
     unless = ", unless a case below applies" if others else ""
     print(f"Ruling by the Laws of {ruling.edition}{unless}:")
-    for sentence in (ruling_line(ruling), first.reason, _review(first), *ruling.notes):
+    for sentence in (ruling_line(first), first.reason, _review(first), *ruling.notes):
         print(f"  {sentence[0].upper()}{sentence[1:].removesuffix('.')}.")
     if others:
         print()

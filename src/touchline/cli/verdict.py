@@ -7,7 +7,7 @@ from touchline.cli.display import command, print_table
 from touchline.cli.ruling import print_ruling, ruling_line
 from touchline.domain.foul import Offence
 from touchline.domain.incident import Incident
-from touchline.domain.laws import Facts, Ruling, rule
+from touchline.domain.laws import IN_OWN_AREA, Facts, Restart, Ruling, rule
 from touchline.domain.span import clock
 from touchline.domain.verdict import NOT_LEARNT, USUAL_CARDS, Verdict, WeighedView
 
@@ -18,19 +18,13 @@ def verdict_json(verdict: Verdict, facts: Facts) -> dict[str, Any]:
 
 
 def print_verdict(verdict: Verdict, facts: Facts) -> None:
-    answers = _answers(verdict) | {
-        name.capitalize().replace("-", " "): _top_two(shares)
-        for name, shares in verdict.properties.items()
-    }
-    for name, text in answers.items():
-        print(f"{name:<{max(map(len, answers))}}  {text}")
-    print()
+    print(*_aligned(_answers(verdict)), "", sep="\n")
     print_table(["View", "Contact", "Speed", "Weight"], map(_view_row, verdict.views))
     print()
     if ruling := _ruling(verdict, facts):
         print_ruling(ruling)
     else:
-        print("No ruling: the incident is unclear.")
+        print(f"No ruling: {_why_no_ruling(verdict)}.")
     print("", *_usual_cards(verdict), *_limits(verdict), sep="\n")
 
 
@@ -39,22 +33,43 @@ def print_verdicts(judged: Sequence[tuple[Incident, Verdict]], facts: Facts) -> 
         print("The project has no incident to judge: no foul, card or penalty.")
         return
     for incident, verdict in judged:
-        used = f"{sum(not view.unused for view in verdict.views)} of {len(verdict.views)} views"
-        print(f"{clock(incident.time or 0)}  {incident.id}, from {used}")
-        if ruling := _ruling(verdict, facts):
-            weights = ", ".join(f"{view.weight:.0%}" for view in verdict.views)
-            lines = _answers(verdict) | {"Weights": weights, "Ruling": ruling_line(ruling)}
-            print(*(f"  {name:<8}  {text}" for name, text in lines.items()), sep="\n")
-        else:
-            print(f"  {next(r for r in verdict.reasons.values() if r != NOT_LEARNT)}")
-    print()
+        print(f"{clock(incident.time or 0)}  {incident.id}")
+        print(*(f"  {line}" for line in _aligned(_summary(verdict, facts))), "", sep="\n")
+    if not all(verdict.unclear for _, verdict in judged):
+        print("Each ruling is for the ordinary case. --json gives every other outcome.")
     if not all(view.view.confirmed for _, verdict in judged for view in verdict.views):
-        print("Contacts that nobody has confirmed are proposals.")
+        print("Unconfirmed contacts were proposed by Touchline, and may be wrong.")
     print(*_limits(judged[0][1]), sep="\n")
 
 
 def _ruling(verdict: Verdict, facts: Facts) -> Ruling | None:
     return None if verdict.unclear else rule(verdict.likeliest, facts)
+
+
+def _why_no_ruling(verdict: Verdict) -> str:
+    if all(view.unused for view in verdict.views):
+        return "this model can read none of the views"
+    if set(verdict.reasons.values()) == {NOT_LEARNT}:
+        return "this model has not learnt the offence, the type or the sanction"
+    return "the incident is unclear"
+
+
+def _summary(verdict: Verdict, facts: Facts) -> dict[str, str]:
+    """One incident of a list. Of the ruling's other outcomes it keeps only the penalty."""
+    any_read = not all(view.unused for view in verdict.views)
+    lines = _answers(verdict) if any_read else {}
+    lines |= {f"View {number}": _use(view) for number, view in enumerate(verdict.views, 1)}
+    if not (ruling := _ruling(verdict, facts)):
+        return lines | {"No ruling": _why_no_ruling(verdict)}
+    lines["Ruling"] = ruling_line(ruling.outcomes[0])
+    for outcome in ruling.outcomes:
+        if outcome.conditions == (IN_OWN_AREA,) and Restart.PENALTY in outcome.restarts:
+            lines[""] = ruling_line(outcome)
+    return lines
+
+
+def _aligned(lines: Mapping[str, str]) -> list[str]:
+    return [f"{name:<{max(map(len, lines))}}  {text}" for name, text in lines.items()]
 
 
 def _answers(verdict: Verdict) -> dict[str, str]:
@@ -67,6 +82,9 @@ def _answers(verdict: Verdict) -> dict[str, str]:
     )
     return {
         name: _top_two(shares) if shares else verdict.reasons[key] for name, key, shares in tasks
+    } | {
+        name.capitalize().replace("-", " "): _top_two(shares)
+        for name, shares in verdict.properties.items()
     }
 
 
@@ -78,8 +96,16 @@ def _top_two(shares: Mapping[Any, float]) -> str:
 def _view_row(weighed: WeighedView) -> list[str]:
     view = weighed.view
     contact = f"{view.contact:.2f} s{'' if view.confirmed else ', unconfirmed'}"
-    weight = f"not used: {weighed.unused}" if weighed.unused else f"{weighed.weight:.0%}"
-    return [view.source.name, contact, f"{view.speed:g}", weight]
+    return [view.source.name, contact, f"{view.speed:g}", _weight(weighed)]
+
+
+def _weight(weighed: WeighedView) -> str:
+    return f"not used: {weighed.unused}" if weighed.unused else f"{weighed.weight:.0%}"
+
+
+def _use(weighed: WeighedView) -> str:
+    kind = "replay" if weighed.view.replay else "live"
+    return f"{kind}, {'' if weighed.unused else 'weight '}{_weight(weighed)}"
 
 
 def _usual_cards(verdict: Verdict) -> Iterator[str]:

@@ -20,6 +20,7 @@ from touchline.domain.laws_terms import (
 )
 
 __all__ = [
+    "IN_OWN_AREA",
     "Advantage",
     "Card",
     "Edition",
@@ -35,6 +36,7 @@ __all__ = [
 ]
 
 NOTHING_KNOWN = Facts()
+IN_OWN_AREA = "in own area"
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ def _uses_arm(foul: FoulProperties) -> bool:
     return foul.action is Action.ELBOWING or foul.upper_body_part is UpperBodyPart.ARMS
 
 
-_PLACES = (_Doubt("own_area", True, "in own area"),)
+_PLACES = (_Doubt("own_area", True, IN_OWN_AREA),)
 _STOPS = (
     _Doubt("stopped", Stopped.PROMISING_ATTACK, "promising attack"),
     _Doubt("stopped", Stopped.OBVIOUS_CHANCE, "obvious chance"),
