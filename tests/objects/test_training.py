@@ -45,7 +45,9 @@ def test_fine_tuning_gives_a_model_that_detect_runs(real_data, tmp_path):
             (data / file.name).write_bytes(file.read_bytes())
     options = "--preset", "fine-tune", "--epochs", 1, "--crops", 64
     assert "touchline detect" in touchline("train", "objects", data, "--out", model, *options)
-    assert json.loads((model / "model.json").read_text())["labels"] == ["player", "ball"]
+    card = json.loads((model / "model.json").read_text())
+    assert card["labels"] == ["player", "ball"]
+    assert card["training_data"] == ["few", "Started from the weights of objects"]
     assert evaluate_objects(data, model=model).classes["player"].ap > 55
 
 

@@ -71,6 +71,8 @@ def train_objects(
     identity = f"objects, {recipe}, {_digest(learnt + held_out)}"
     run = Run(Path(out), identity, seed, device, workers, overwrite)
     sources = [*credits] or [each.resolve().name for each in sets]
+    if recipe.start:
+        sources.append(f"Started from the weights of {Path(recipe.start).name}")
     return train(learnt, held_out, recipe, run, sources, licence)
 
 

@@ -1,5 +1,6 @@
 """Trains a detector of any design, calibrates its scores, and saves it with its card."""
 
+import logging
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -20,6 +21,8 @@ from touchline.training.objects.small import export_small, fit_small
 from touchline.training.objects.weights import load_weights, save_weights
 from touchline.training.run import Run
 
+log = logging.getLogger(__name__)
+
 MOST_VALIDATED = 400
 Pictures = Sequence[LabelledPicture]
 
@@ -30,6 +33,10 @@ def train(
     held_out = held_out[:: -(-len(held_out) // MOST_VALIDATED)]
     boxes = Boxes.join(picture.boxes for picture in learnt)
     labels = [kind.label for kind in Kind if kind in boxes.kind]
+    if lacking := [kind.label for kind in Kind if kind.label not in labels]:
+        log.warning(
+            "No %s is among the training boxes, so the model finds none", " or ".join(lacking)
+        )
     settings = DetectorSettings(
         design=preset.design,
         backbone=preset.backbone,
