@@ -64,7 +64,8 @@ def evaluate_command(
     if result.scores:
         kept = result.scores.scored
         rules = f", of which the challenge's rules keep {kept}" if kept else ""
-        print(f"The {result.split} split has {result.actions} actions{rules}.")
+        noun = "action" if result.actions == 1 else "actions"
+        print(f"The {result.split} split has {result.actions} {noun}{rules}.")
         _print_scores(result.scores)
     for name, settings in result.studies.items():
         _print_study(name, settings)

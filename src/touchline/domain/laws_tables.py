@@ -68,7 +68,8 @@ def _restarts(foul: FoulProperties, facts: Facts) -> Restarts:
     if foul.action is Action.DIVE:
         return (indirect,), "simulation"
     if _keeper_handles(foul, facts):
-        return (indirect, Restart.PLAY_ON), "the keeper may handle, except a back-pass or twice"
+        reason = "the goalkeeper may handle there, unless it is a back-pass or a second handling"
+        return (indirect, Restart.PLAY_ON), reason
     if foul.handball_offence:
         return (direct,), "handball"
     if foul.offence is Offence.NO_OFFENCE:

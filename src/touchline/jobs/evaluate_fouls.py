@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from touchline.domain.errors import DataError, TouchlineError
+from touchline.domain.errors import DataError, ModelError, TouchlineError
 from touchline.domain.incident import Incident
 from touchline.formats.mvfoul import split_name
 from touchline.formats.mvfoul_predictions import predictions_text, read_predictions
@@ -126,6 +126,10 @@ def _evaluate_model(
 ) -> FoulEvaluation:
     check_studies(studies)
     examiner = Examiner(model)
+    if not examiner.tasks:
+        raise ModelError(
+            f"{model}: has learnt none of offence, action and sanction, which are scored"
+        )
     name, incidents = _read_split(data, split, password)
     labelled = any(incident.properties for incident in incidents)
     if not labelled and (studies or not out):

@@ -104,7 +104,10 @@ def _coco(files: Sequence[Path], images: Path | None) -> dict[str, Split]:
     for path in files:
         name = _split_named(path.stem, path.resolve().parent.name)
         if name in splits:
-            raise DataError(f"{splits[name].source} and {path.name}: name the one to read")
+            raise DataError(
+                f"{splits[name].source} and {path.name} could each be the labels; "
+                "name the one to read"
+            )
         splits[name] = Split(path, partial(_read_coco, path, images))
     return splits
 

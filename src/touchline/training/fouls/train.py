@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 
 STILLS_CAVEAT = (
     "This model learnt from stills of tackles, sees no motion, and was not scored on video. "
-    "It takes it that a tackle is shown: other play is apt to be called a foul."
+    "It assumes that a tackle is shown: other play is apt to be called a foul."
 )
 
 
@@ -135,8 +135,8 @@ def _card(
     return ModelCard(
         task="fouls",
         description=(
-            f"Judges {', '.join(unseen.classes)} with the {state} encoder {recipe.encoder} "
-            f"and {recipe.shape.pooling} pooling over views"
+            f"Judges {' and '.join(unseen.classes)} with the {state} encoder {recipe.encoder} "
+            f"and {recipe.shape.pooling} pooling over views."
         ),
         labels=list(dict.fromkeys(label for labels in unseen.classes.values() for label in labels)),
         settings=settings.model_dump(mode="json"),
