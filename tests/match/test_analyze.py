@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -65,10 +66,20 @@ def test_all_labels_are_stored_and_csv_agrees(demo, exported):
     assert {event["label"] for event in everything} <= SOCCERNET_NAMES.keys()
 
 
+def test_a_reader_that_stops_early_gets_no_complaint(demo):
+    reading, writing = os.pipe()
+    os.close(reading)
+    words = command("export", demo / "match.touchline", "--format", "csv")
+    buffered = {**os.environ, "PYTHONUNBUFFERED": ""}
+    with os.fdopen(writing, "wb") as pipe:
+        result = subprocess.run(words, stdout=pipe, stderr=subprocess.PIPE, env=buffered)
+    assert (result.returncode, result.stderr) == (1, b"")
+
+
 def test_two_files_are_one_recording(demo, exported, tmp_path):
     match, parts = Video(demo / "match.mp4"), [tmp_path / "b.mp4", tmp_path / "a.mp4"]
     for part, span in zip(parts, [Span(0, 50), Span(50, 135)], strict=True):
-        with VideoWriter(part, (320, 180), match.rate) as writer:
+        with VideoWriter(part, (match.width, match.height), match.rate) as writer:
             writer.add_clip(match, span)
     with api.analyze(parts, tmp_path / "p") as project:
         ends = [shot.end for shot in project.analysis().shots]

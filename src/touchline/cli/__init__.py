@@ -2,6 +2,8 @@
 
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from touchline.cli import (
     broadcast,
@@ -36,10 +38,26 @@ def main() -> None:
     # A polite kill unwinds as Ctrl-C does, so that drafts are cleared away.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with reporting():
+        with _flushing(), reporting():
             app(prog_name="touchline")
+    except BrokenPipeError:  # its reader, such as `head`, has seen enough
+        sys.exit(1)
     except (TouchlineError, OSError) as error:
         sys.exit("error: " + " ".join(_cause(error).splitlines()))
+
+
+@contextmanager
+def _flushing() -> Iterator[None]:
+    """Left to the exit, a write that fails would end in Python's own complaint."""
+    try:
+        yield
+    finally:
+        try:
+            print(end="", flush=True)
+        except OSError:
+            with suppress(OSError):
+                sys.stdout.close()
+            raise
 
 
 def _cause(error: Exception) -> str:
