@@ -171,6 +171,8 @@ def test_one_match_is_taken_from_an_osl_data_set(load, empty):
         ({"format": "csv", "half": 2}, "--half"),
         ({"format": "soccernet", "half_starts": [50, 10]}, "in order"),
         ({"format": "clips"}, "--out"),
+        ({"out": "events.xlsx"}, "no workbook can be written"),
+        ({"out": "goals.mp4"}, "--format clips"),
         ({"labels": ["gaol"]}, "the project has Pressing, card"),
     ],
 )

@@ -51,6 +51,14 @@ def test_replays_are_optional_and_come_without_their_logos():
     assert plan([event("goal", 100)], 60, replays, shots, with_replays=False) == [live]
 
 
+def test_no_clip_ends_half_way_through_a_dissolve():
+    replays = [Replay(105, 125, 0.9, 100)]
+    bounds = pairwise([0, 105, 113, 125, 2700])
+    shots = [Shot(a, b, Framing.WIDE, Transition.DISSOLVE) for a, b in bounds]
+    live, replay = plan([event("goal", 100)], 60, replays, shots)
+    assert (live.end, replay.start, replay.end) == pytest.approx((104.7, 105.3, 112.7))
+
+
 times = st.integers(0, 1200).map(lambda quarter: quarter / 4)
 labels = st.sampled_from(["goal", "foul", "shot-on-target", "own"])
 
@@ -79,16 +87,24 @@ def test_the_reel_holds_the_frames_and_sound_of_a_persons_events(tmp_path):
     video = numbered.write(tmp_path / "a.mp4", [n / 5 for n in range(250)], rate=rate, beep_at=40.0)
     with analyze(video, tmp_path / "p") as project:
         project.events.add("Tor <Köln>", 40, 36, 42)
-        project.events.add("other", 10, 6, 12)
+        project.events.add("other", 12, 8, 14)
         project.events.add("left out", 25)
     reel = tmp_path / "reel.mp4"
     highlights(tmp_path / "p", reel, labels=["tor <köln>", "other"], lead=4)
     with av.open(str(reel)) as file:
         chapters = [(c["start"] * c["time_base"], c["metadata"]["title"]) for c in file.chapters()]
         shown = [numbered.number_of(f.to_ndarray(format="rgb24")) for f in file.decode(video=0)]
-    assert shown == [*range(30, 60), *range(180, 210)]
-    assert chapters == [(0, "other, 0:10"), (6, "Tor <Köln>, 0:40")]
+    assert shown == [*range(40, 70), *range(180, 210)]
+    assert chapters == [(0, "other, 0:12"), (6, "Tor <Köln>, 0:40")]
     assert numbered.beep_time(Video(reel).sound()) == pytest.approx(10, abs=0.02)
+
+
+@pytest.mark.parametrize("label", ["Yellow card", "YELLOW_CARD", "card"])
+def test_a_label_may_be_spelt_as_for_export(label, tmp_path):
+    with analyze(numbered.write(tmp_path / "a.mp4"), tmp_path / "p") as project:
+        project.events.add("yellow-card", 2)
+    (clip,) = highlights(tmp_path / "p", tmp_path / "reel.vtt", labels=[label])
+    assert clip.title == "Yellow card, 0:02"
 
 
 def test_the_demos_reel_plays_anywhere_and_fills_its_minute(demo):

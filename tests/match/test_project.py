@@ -142,7 +142,7 @@ def test_no_export_replaces_a_file_unasked_or_an_input_ever(project, tmp_path):
     assert "already exists" in refusal("export", project.folder, "--out", tmp_path / "notes.csv")
     for path in project.files():
         assert "replace the input" in refusal(
-            "export", project.folder, "--out", path, "--overwrite"
+            "export", project.folder, "--format", "json", "--out", path, "--overwrite"
         )
     assert (tmp_path / "notes.csv").read_text() == "mine"
 

@@ -47,6 +47,7 @@ def _next_steps(folder: Path, report: "ProjectReport") -> list[str]:
     if report.incidents:
         steps.append((command("judge", folder), ""))
     if report.footage != "broadcast":
+        steps.append((command("import", folder, "TAGS.csv"), "your own events: label,time"))
         steps.append((command("judge", "VIDEO", "--contact", "SECONDS"), "judge a foul"))
         steps.append((command("detect", "VIDEO", "--out", "boxes.json"), "players and ball"))
     steps.append((command("export", folder, "--format", "json"), ""))

@@ -1,6 +1,7 @@
 """Touchline's event labels, and what SoccerNet-v2 and SoccerDB call them."""
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 
@@ -55,3 +56,9 @@ _OWN = {
 def own_label(name: str) -> str:
     """Touchline's label for any spelling of it or of a data set's. Other names stay as they are."""
     return _OWN.get(_folded(name), name.strip())
+
+
+def is_among(label: str, wanted: Collection[str]) -> bool:
+    """Whether a person asked for `label`, in any spelling. `card` asks for every kind of card."""
+    own, asked = own_label(label).casefold(), {own_label(name).casefold() for name in wanted}
+    return own in asked or (own in CARDS and CARD in asked)

@@ -1,7 +1,7 @@
 """Chooses the footage of a highlight reel."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from touchline.domain.event import Event, Replay
 from touchline.domain.labels import CARD, SOCCERDB_NAMES
@@ -32,7 +32,7 @@ INTEREST_OF_A_REPLAYED_SECOND = 0.1
 SHORTEST_CLIP, LONGEST_REPLAY, LONGEST_EXTRA_LEAD = 2.0, 12.0, 8.0
 SHORTEST_LEAD, SHORTEST_LAG = 4.0, 2.0
 STRAY_SECONDS = 1.0  # less of a shot than this, at a clip's end, is seen as a flash
-LOGO_SECONDS = 0.6
+LOGO_SECONDS, DISSOLVE_SECONDS = 0.6, 0.3  # on each side of the boundary
 
 
 @dataclass(frozen=True)
@@ -111,6 +111,7 @@ class _Reel:
             for shot in shots
             if shot.ends_with is Transition.LOGO
         ]
+        self._dissolves = {shot.end for shot in shots if shot.ends_with is Transition.DISSOLVE}
         self._not_live = merge([*replays, *self._logos])
         self._live: list[Span] = []
         self._replays: list[Clip] = []
@@ -156,6 +157,13 @@ class _Reel:
         last = [c for c in self._cuts if max(span.end - STRAY_SECONDS, time) < c < span.end]
         return Span(max(first, default=span.start), min(last, default=span.end))
 
+    def _without_dissolves(self, clip: Clip) -> Clip:
+        """A clip that starts or ends half way through a dissolve would show two pictures."""
+        first, last = (DISSOLVE_SECONDS * (t in self._dissolves) for t in (clip.start, clip.end))
+        trimmed = replace(clip, start=clip.start + first, end=clip.end - last)
+        keeps_events = all(trimmed.holds(e.time) for e in self.events if clip.holds(e.time))
+        return trimmed if keeps_events and trimmed.duration >= SHORTEST_CLIP else clip
+
     def add_replay(self, event: Event, replay: Replay) -> None:
         """Add the start of a replay, up to a cut where there is one."""
         taken = [*self._logos, *self._live, *self._replays]
@@ -184,7 +192,8 @@ class _Reel:
             Clip(span.start, span.end, title(min(self.events, key=lambda e: _apart(e, span))))
             for span in self._live
         ]
-        return sorted([*live, *self._replays], key=lambda clip: clip.start)
+        clips = map(self._without_dissolves, [*live, *self._replays])
+        return sorted(clips, key=lambda clip: clip.start)
 
 
 def _apart(event: Event, span: Span) -> float:

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from touchline.domain.errors import TouchlineError
-from touchline.domain.labels import CARD, CARDS, own_label
+from touchline.domain.labels import is_among
 from touchline.domain.reel import SHORTEST_LAG, SHORTEST_LEAD, Clip, title
 from touchline.domain.span import Span
 from touchline.domain.timeline import TimelineEvent
@@ -99,6 +99,11 @@ _BY_FILE_NAME = {
     "results_spotting.json": "soccernet-results",
     "seg_info.csv": "soccerdb",
 }
+# Names under which JSON would pass for a broken file.
+_NOT_JSON = {
+    **dict.fromkeys(("xlsx", "xls", "ods"), "no workbook can be written; export a .csv"),
+    **dict.fromkeys(("mp4", "mov", "mkv"), "for video use `highlights`, or --format clips"),
+}
 # The other formats point into the project's own videos.
 _TAKE_AN_OFFSET = ("sportscode", "csv", "vtt")
 _HAVE_HALVES = ("soccernet", "soccernet-results")
@@ -151,15 +156,15 @@ def _format(name: str | None, out: Path | None) -> str:
     format = ALSO_CALLED.get(format, format)
     if name and format not in FORMATS:
         raise TouchlineError(f"unknown format {name!r}; choose from {', '.join(FORMATS)}")
+    if out and format in _NOT_JSON:
+        raise TouchlineError(f"{out}: {_NOT_JSON[format]}")
     return format if format in FORMATS else "json"
 
 
 def _chosen(
     events: list[TimelineEvent], labels: Collection[str], min_score: float
 ) -> list[TimelineEvent]:
-    wanted = {own_label(label).casefold() for label in labels}
-    wanted |= set(CARDS) if CARD in wanted else set()
-    named = [e for e in events if not wanted or own_label(e.label).casefold() in wanted]
+    named = [event for event in events if not labels or is_among(event.label, labels)]
     if events and not named:
         known = ", ".join(sorted({event.label for event in events}))
         raise TouchlineError(f"no event has such a label; the project has {known}")

@@ -10,6 +10,7 @@ from pathlib import Path
 from touchline.domain.analysis import FootageKind
 from touchline.domain.errors import ProjectError, TouchlineError
 from touchline.domain.event import CueKind, Event
+from touchline.domain.labels import is_among
 from touchline.domain.reel import Clip, plan_reel
 from touchline.domain.span import Span
 from touchline.jobs.edits import EDIT_FORMATS, edit_text
@@ -70,11 +71,11 @@ def highlights(
 def _candidates(
     project: Project, labels: Collection[str], min_score: float, cues: bool
 ) -> list[Event]:
-    listed, wanted = list(project.events), {label.casefold() for label in labels}
+    listed = list(project.events)
     events: list[Event] = [
         event
         for event in listed
-        if event.certainty >= min_score and (not wanted or event.label.casefold() in wanted)
+        if event.certainty >= min_score and (not labels or is_among(event.label, labels))
     ]
     peaks = [cue for cue in project.analysis().cues if cue.kind is CueKind.CROWD]
     for peak in peaks if cues else ():
