@@ -6,6 +6,10 @@ import pytest
 from filelock import FileLock
 from support import touchline
 
+if "PYTEST_XDIST_WORKER" in os.environ:
+    # With a worker on every core, torch's threads would spend their time waiting for each other.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 
 @pytest.fixture(scope="session")
 def real_data():

@@ -79,7 +79,8 @@ def test_a_reader_that_stops_early_gets_no_complaint(demo):
 def test_two_files_are_one_recording(demo, exported, tmp_path):
     match, parts = Video(demo / "match.mp4"), [tmp_path / "b.mp4", tmp_path / "a.mp4"]
     for part, span in zip(parts, [Span(0, 50), Span(50, 135)], strict=True):
-        with VideoWriter(part, (match.width, match.height), match.rate) as writer:
+        # At this size a key frame visibly changes a still picture, and must not pass for a cut.
+        with VideoWriter(part, (320, 180), match.rate) as writer:
             writer.add_clip(match, span)
     with api.analyze(parts, tmp_path / "p") as project:
         ends = [shot.end for shot in project.analysis().shots]

@@ -9,6 +9,9 @@ from touchline.domain.shot import Transition
 
 BELIEVED = 0.5
 SURE = 0.9
+# Between pictures that differ by fewer grey levels than this, a key frame or a change of pace is
+# likelier than an edit, so the network must be certain.
+SMALL_CHANGE, CERTAIN = 14.0, 0.995
 RECURRENCES = 3
 # In grey levels: how far a frame must be from any mix of the shots around it to be a graphic.
 LEAST_NOVELTY = 25.0
@@ -28,12 +31,17 @@ def settle(candidates: Sequence[Candidate]) -> list[tuple[float, Transition]]:
         kind = candidate.kind
         if index in recurring:
             kind = Transition.LOGO
-        elif candidate.confidence < BELIEVED:
+        elif candidate.confidence < _confidence_needed(candidate):
             continue
         elif recurring and kind is Transition.LOGO and candidate.chance_of(kind) < SURE:
             kind = Transition.DISSOLVE
         settled.append((candidate.time_as(kind), kind))
     return settled
+
+
+def _confidence_needed(candidate: Candidate) -> float:
+    change = np.abs(candidate.after - candidate.before.astype(np.float32)).mean()
+    return CERTAIN if change < SMALL_CHANGE and candidate.kind is not Transition.LOGO else BELIEVED
 
 
 def _recurring(candidates: Sequence[Candidate]) -> set[int]:

@@ -1,6 +1,7 @@
 """`highlights`: a reel of a project's best moments."""
 
 import itertools
+import logging
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -18,6 +19,8 @@ from touchline.media import Chapter, Footage, VideoWriter
 from touchline.project import Project
 from touchline.system.output import StrPath, whole, write_text
 from touchline.system.progress import report
+
+log = logging.getLogger(__name__)
 
 LARGEST_PICTURE = 1920 * 1080  # what every phone plays
 FASTEST_RATE = 60
@@ -83,6 +86,9 @@ def _candidates(
         loudness = peak.strength / (peak.strength + 20)
         events.append(Event(peak.start - 10, peak.start + 6, CROWD_LABEL, peak.start, loudness))
     if events:
+        for label in labels:
+            if not any(is_among(event.label, [label]) for event in listed):
+                log.warning("%s: has no event labelled %s", project.folder, label)
         return events
     if listed:
         known = ", ".join(sorted({event.label for event in listed}))

@@ -27,7 +27,7 @@ def edit(wide: list[Tensor], close: list[Tensor], length: int) -> tuple[Tensor, 
 def _sequence(wide: list[Tensor], close: list[Tensor], length: int) -> tuple[Tensor, Tensor]:
     pace = log_uniform(0.6, 5)
     if chance(0.35):  # several cameras on one scene: the same kits and grass in other places
-        wide, close = [pick(wide)], [pick(close)]
+        close = [pick(close)]
     alone = 40  # the frames of the last shot that are in no transition
     clip, classes = _shot(wide, close, alone, pace), torch.zeros(alone, dtype=torch.long)
     while len(clip) < length:
@@ -65,6 +65,10 @@ def _shot(wide: list[Tensor], close: list[Tensor], length: int, pace: float) -> 
     elif chance(0.15):  # the exposure follows the play into the shade
         ramp = ((torch.arange(length) - start) / uniform(4, 20)).clamp(0, 1)
         clip = clip * (1 + uniform(-0.4, 0.4) * ramp)[:, None, None, None]
+    if chance(0.2):  # coding errors build up, and a key frame clears them at once
+        errors = torch.randn(pick([1, 3]), HEIGHT, WIDTH) * log_uniform(0.003, 0.03)
+        key = int(uniform(0.2, 0.8) * length)
+        clip[:key] += torch.linspace(0, 1, key)[:, None, None, None] * errors
     return clip
 
 

@@ -29,6 +29,9 @@ def film(still: Tensor, length: int, pace: float, players: list[Tensor]) -> Tens
     period = max(2.0, uniform(10, 40) / pace)
     speed = pace * (log_uniform(0.003, 0.09) if close else log_uniform(0.0005, 0.02))
     path = (wander(length, 3, period) * speed * torch.tensor([1, 0.35, 0.25])).cumsum(0)
+    if chance(0.15):  # a whip pan after a long ball
+        whip = (torch.arange(length) - uniform(0.3, 0.6) * length) * pace**0.5 / uniform(8, 25)
+        path[:, 0] += whip.clamp(0, 1) * uniform(0.8, 2.5) * pick([-1, 1])
     path = path - path[length // 2]
     path[:, 1:] = 0.6 * torch.tanh(path[:, 1:] / 0.6)
     centre = (1 - zoom) * (2 * torch.rand(2) - 1) + zoom * path[:, :2]
