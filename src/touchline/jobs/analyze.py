@@ -50,7 +50,7 @@ def analyze(
         out: The project's folder; by default `NAME.touchline` in the current one.
         models: Each takes the place of the bundled model of its task.
         objects: Track the players, the ball and the goals too, at five frames a second.
-            That takes about ten times as long.
+            That takes many times as long.
 
     Raises:
         MediaError: A file is missing, empty, cut off or not a video.
