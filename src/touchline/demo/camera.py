@@ -59,7 +59,7 @@ class Camera:
         table = np.reshape(rows, (-1, 6))
         xyxy = table[:, :4].clip(0, [*size, *size])
         return picture, Boxes.of(xyxy, table[:, 4], team=table[:, 5])[
-            (xyxy[:, 2:] > xyxy[:, :2]).all(1)
+            np.flatnonzero((xyxy[:, 2:] > xyxy[:, :2]).all(1))
         ]
 
     def _projection(self, target: np.ndarray, size: Size) -> np.ndarray:

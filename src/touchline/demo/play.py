@@ -21,7 +21,7 @@ class Play:
 
     def __init__(self, seconds: float, seed: int, script: Sequence[str]) -> None:
         self._random = random = np.random.default_rng(seed)
-        self._strides = random.uniform([[0.2], [0]], [[0.5], [6.3]], (len(_FORMATION), 2, 2))
+        self._strides = random.uniform([[0.2], [0.0]], [[0.5], [6.3]], (len(_FORMATION), 2, 2))
         # Key frames: the time, the ball's x, y and z, and how tightly the players gather.
         self._keys: list[tuple[float, ...]] = [(0, 0, 0, 0, 0)]
         self.events: list[Event] = []

@@ -71,7 +71,9 @@ class Boxes:
         corners = np.asarray(xyxy, np.float32).reshape(-1, 4)
         values = (kind, score, role, frame, track, team, filled)
         types = (np.int8, np.float32, np.int8, np.int32, np.int32, np.int8, np.bool_)
-        columns = (np.full(len(corners), *pair) for pair in zip(values, types, strict=True))
+        columns: Iterable[np.ndarray] = (
+            np.full(len(corners), *pair) for pair in zip(values, types, strict=True)
+        )
         return cls(corners, *columns)
 
     @classmethod

@@ -27,8 +27,11 @@ LINK_TOLERANCE = 1.0
 class Part(Protocol):
     """One file of a recording."""
 
-    path: Path
-    duration: float
+    @property
+    def path(self) -> Path: ...
+
+    @property
+    def duration(self) -> float: ...
 
 
 Locate = Callable[[float], tuple[Part, float]]

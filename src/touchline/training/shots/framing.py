@@ -64,14 +64,14 @@ class Crops(Dataset):
             crop = _crop(still, uniform(0.6, 1), uniform(0, 1), uniform(0.4, 0.8))
         else:
             least = min(1.0, float(np.median(people[:, 3])) / TALLEST_IN_WIDE)
-            x, y, _, _ = pick(people)
+            x, y, _, _ = pick(list(people))
             crop = _crop(still, uniform(least, 1), x + uniform(-0.1, 0.1), y - uniform(0, 0.1))
         return _under_sky(crop, pick(self._stills.close)) if chance(0.2) else crop
 
     def _close_crop(self) -> Tensor:
         if chance(0.15):
             still, people = pick(self._boxed)
-            x, y, _, height = pick(people)
+            x, y, _, height = pick(list(people))
             return _crop(still, height / uniform(SHORTEST_IN_CLOSE, 0.8), x, y)
         if chance(0.1):  # the stands, which fill the top of a wide frame
             stands = _crop(pick(self._stills.wide), uniform(0.08, 0.2), uniform(0, 1), 0)

@@ -28,7 +28,7 @@ class Recipe:
     crops_an_epoch: int
 
 
-PRESETS = {"default": Recipe(20, 1500, 8000), "quick": Recipe(3, 20, 600)}
+PRESETS = {"default": Recipe(20, 1500, 8000), "quick": Recipe(15, 60, 128)}
 
 
 def train(data: Path, recipe: Recipe, run: Run) -> Model:

@@ -49,8 +49,8 @@ def _emblem() -> Tensor:
     image = Image.new("RGB", (SIDE, SIDE), palette[0])
     draw, centred = ImageDraw.Draw(image), chance(0.5)
     for radius in sorted((log_uniform(4, 40) for _ in range(int(uniform(2, 12)))), reverse=True):
-        x, y = (SIDE / 2, SIDE / 2) if centred else (uniform(0, SIDE), uniform(0, SIDE))
-        draw.regular_polygon((x, y, radius), pick([3, 4, 5, 6, 24]), uniform(0, 90), pick(palette))
+        at = (SIDE / 2, SIDE / 2) if centred else (uniform(0, SIDE), uniform(0, SIDE))
+        draw.regular_polygon((*at, radius), pick([3, 4, 5, 6, 24]), uniform(0, 90), pick(palette))
     if chance(0.5):
         letters = "".join(pick("ABCEFGHKLMORSTUVW") for _ in range(pick([1, 3, 6])))
         draw.text((SIDE / 2, SIDE / 2), letters, pick(palette), None, "mm", font_size=18)
