@@ -6,6 +6,7 @@ import numpy as np
 
 from touchline.media import resize
 from touchline.models import Model, Network, open_model
+from touchline.models.probabilities import sigmoid
 
 FRAMING_SIZE = (128, 72)
 FRAMING_FILE = "framing.onnx"
@@ -20,4 +21,4 @@ class FramingModel:
         if not len(pictures):
             return np.zeros(0, np.float32)
         (logits,) = self._network(np.stack([resize(pixels, FRAMING_SIZE) for pixels in pictures]))
-        return (1 + np.tanh(logits / 2)) / 2
+        return sigmoid(logits)

@@ -11,6 +11,7 @@ from touchline.broadcast.timeline import STRIDE, Edit, describe
 from touchline.domain.event import Event, Replay
 from touchline.domain.labels import SOCCERNET_NAMES
 from touchline.domain.span import Span
+from touchline.models.probabilities import sigmoid, softmax
 
 LIKELY = 0.5
 
@@ -37,10 +38,6 @@ Calibration = Mapping[str, Sequence[float]]
 UNCALIBRATED = dict.fromkeys(SOCCERNET_NAMES, (1.0, 0.0, 0.0))
 
 
-def sigmoid(logits: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(logits.astype(float) / 2)
-
-
 class Reading:
     """What the network makes of one recording."""
 
@@ -56,7 +53,7 @@ class Reading:
 
     def peaks(self) -> dict[str, Peaks]:
         """Each label's likely events, placed on the recording's clock."""
-        found = map(find_peaks, sigmoid(self._heat).T)
+        found = map(find_peaks, sigmoid(self._heat.astype(float)).T)
         return {
             label: Peaks(self._times[0] + places, evidence)
             for label, (places, evidence) in zip(SOCCERNET_NAMES, found, strict=True)
@@ -85,7 +82,7 @@ class Reading:
 
     def _link(self, start: float, end: float, linker: Linker) -> float | None:
         rows = self._rows(start, end)
-        labels, lags = (_softmax(part[rows]).mean(axis=0) for part in (self._linked, self._lags))
+        labels, lags = (softmax(part[rows]).mean(axis=0) for part in (self._linked, self._lags))
         return linker.live_time(start, labels, lags)
 
     def _shot_scores(self) -> np.ndarray:
@@ -100,8 +97,3 @@ class Reading:
         first, last = np.searchsorted(self._times, [start, end])
         first = min(first, len(self._times) - 1)
         return slice(first, max(last, first + 1))
-
-
-def _softmax(logits: np.ndarray) -> np.ndarray:
-    weights = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return weights / weights.sum(axis=1, keepdims=True)

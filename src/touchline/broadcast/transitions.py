@@ -8,6 +8,7 @@ import numpy as np
 from touchline.broadcast.changes import halve, measure_changes
 from touchline.domain.shot import Transition
 from touchline.models import Model, Network
+from touchline.models.probabilities import softmax
 
 TRANSITIONS_FILE = "transitions.onnx"
 KINDS = tuple(Transition)  # the network's classes, after "none"
@@ -105,8 +106,7 @@ class TransitionFinder:
 
     def _judge(self, stop: int) -> None:
         (logits,) = self._network(measure_changes(np.stack(self._thumbnails))[None])
-        odds = np.exp(logits[0] - logits[0].max(0))
-        chances = (odds / odds.sum(0))[1:].T
+        chances = softmax(logits[0].T)[:, 1:]
         for index in np.flatnonzero(chances[:stop].sum(1) > SUSPECT).tolist():
             if index >= self._judged:
                 self._extend(index, chances[index].copy())

@@ -1,5 +1,7 @@
 """The errors that a user can put right. Each message is one line that names the cause."""
 
+from collections.abc import Collection
+
 
 class TouchlineError(Exception):
     """The root of every error that Touchline raises on purpose."""
@@ -19,3 +21,8 @@ class ModelError(TouchlineError):
 
 class ProjectError(TouchlineError):
     """A project cannot be opened or changed as asked."""
+
+
+def check_choice(what: str, name: str, choices: Collection[str]) -> None:
+    if name not in choices:
+        raise TouchlineError(f"unknown {what} {name!r}; choose from {', '.join(choices)}")

@@ -15,6 +15,7 @@ from touchline.fouls.encoder import Encoder, stack_views
 from touchline.fouls.sampling import Follow, sample_view
 from touchline.fouls.settings import ENCODER_FILE, HEADS_FILE, FoulSettings
 from touchline.models import Model, Network
+from touchline.models.probabilities import softmax
 
 # The probability that each picture is a wide view.
 Framing = Callable[[Sequence[np.ndarray]], np.ndarray]
@@ -76,10 +77,10 @@ class Judge:
         heads = self.settings.heads
         if [len(head.labels) for head in heads.values()] != [row.shape[1] for row in logits]:
             raise ModelError(f"{self.model.folder}: its card's classes are not its network's")
-        probabilities = {
-            name: dict(zip(head.labels, softmax(row[0] / head.temperature).tolist(), strict=True))
-            for (name, head), row in zip(heads.items(), logits, strict=True)
-        }
+        probabilities = {}
+        for (name, head), row in zip(heads.items(), logits, strict=True):
+            shares = softmax((row[0] / head.temperature).astype(float))
+            probabilities[name] = dict(zip(head.labels, shares.tolist(), strict=True))
         return Reading(probabilities, weights[0].tolist(), strangeness[0].tolist())
 
     def verdict(self, views: Sequence[View]) -> Verdict:
@@ -112,8 +113,3 @@ class Judge:
         seen = Seen(view, encoder(pictures))
         limit = self.settings.most_strangeness
         return STRANGE if limit and self.read([seen]).strangeness[0] > limit else seen
-
-
-def softmax(logits: np.ndarray) -> np.ndarray:
-    powers = np.exp(logits.astype(np.float64) - logits.max(-1, keepdims=True))
-    return powers / powers.sum(-1, keepdims=True)

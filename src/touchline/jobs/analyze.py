@@ -19,7 +19,6 @@ from touchline.jobs.detect import load_detector
 from touchline.jobs.watching import Resumable, listening, watch
 from touchline.media import Recording
 from touchline.models import Model, open_model
-from touchline.objects.scaling import working_size
 from touchline.objects.tracker import ObjectTracker
 from touchline.objects.tracks import Tracks
 from touchline.project import Project
@@ -86,15 +85,10 @@ def _look(
     finder, tracker = ShotFinder(chosen["shots"]), None
     watchers: dict[str, tuple[Resumable, Size]] = {"shots": (finder, FRAMING_SIZE)}
     if "objects" in chosen:
-        size, detector = (
-            (recording.width, recording.height),
-            load_detector(chosen["objects"].folder),
-        )
+        size = recording.width, recording.height
+        detector = load_detector(chosen["objects"].folder)
         tracker = ObjectTracker(detector, size, TRACKING_RATE)
-        watchers["objects"] = (
-            tracker,
-            size if detector.settings.whole_frames else working_size(size),
-        )
+        watchers["objects"] = tracker, detector.best_size(size)
     quick = not tracker and recording.duration > QUICK_FROM_SECONDS
     watch(recording, watchers, quick, checkpoint)
     shots = finder.finish(recording.duration)

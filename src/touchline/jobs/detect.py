@@ -23,7 +23,6 @@ from touchline.objects.detector import BUNDLED, MIN_SCORE, TASK, Detector, Detec
 from touchline.objects.overlay import draw_tracks
 from touchline.objects.render import render
 from touchline.objects.results import write_tracks_coco, write_tracks_cvat, write_tracks_mot
-from touchline.objects.scaling import working_size
 from touchline.objects.tracker import ObjectTracker, in_a_still
 from touchline.objects.tracks import Tracks
 from touchline.system.extras import require_train_extra
@@ -108,7 +107,7 @@ def track_video(
     """Tracks, and the shots at which they start afresh, from one pass over `span`."""
     size = video.width, video.height
     tracker, shots = ObjectTracker(detector, size, rate, min_score), ShotFinder()
-    seen = size if detector.settings.whole_frames else working_size(size)
+    seen = detector.best_size(size)
     for time in video.feed([(shots, FRAMING_SIZE), (tracker, seen)], span):
         report("Detecting", time - span.start, span.duration)
     video.warn_of_damage()

@@ -9,7 +9,7 @@ from touchline.broadcast.director import TASK, Director
 from touchline.broadcast.mistakes import CONDITIONS
 from touchline.broadcast.scoring import BroadcastScore, score_shots
 from touchline.broadcast.timeline import Edit
-from touchline.domain.errors import TouchlineError
+from touchline.domain.errors import TouchlineError, check_choice
 from touchline.domain.event import Event
 from touchline.formats.soccernet import SoccerNet
 from touchline.formats.soccernet_results import read_results, write_results
@@ -84,8 +84,7 @@ def evaluate_broadcast(
     Args:
         mistakes: First spoil the shot lists at random, as a detector would; one of `CONDITIONS`.
     """
-    if mistakes not in CONDITIONS:
-        raise TouchlineError(f"unknown mistakes {mistakes!r}; choose from {', '.join(CONDITIONS)}")
+    check_choice("mistakes", mistakes, CONDITIONS)
     director, random = Director(open_model(model, TASK)), np.random.default_rng(seed)
     labels = SoccerNet(Path(data), Path(splits) if splits else None)
     matches = labels.matches(split, every_shot_labelled=True)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from touchline.domain.errors import DataError, TouchlineError
+from touchline.domain.errors import DataError, check_choice
 from touchline.formats.soccernet import Half, SoccerNet
 from touchline.models import Model
 from touchline.system.extras import require_train_extra
@@ -32,8 +32,7 @@ def train_broadcast(
     from touchline.training.broadcast.recipe import PRESETS, train
     from touchline.training.run import Run
 
-    if preset not in PRESETS:
-        raise TouchlineError(f"unknown preset {preset!r}; choose from {', '.join(PRESETS)}")
+    check_choice("preset", preset, PRESETS)
     recipe = replace(PRESETS[preset], epochs=epochs or PRESETS[preset].epochs)
     learn, check = _divide(SoccerNet(Path(data), Path(splits) if splits else None))
     matches = [sorted({half.match for half in halves}) for halves in (learn, check)]

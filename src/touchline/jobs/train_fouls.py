@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from touchline.domain.errors import DataError, TouchlineError
+from touchline.domain.errors import DataError, TouchlineError, check_choice
 from touchline.domain.incident import Incident
 from touchline.formats.tackles import read_stills, read_types, still_splits
 from touchline.jobs.foul_data import read_foul_data
@@ -126,7 +126,7 @@ def _read(
 def _preset(name: str, fine_tune: bool | None) -> "Recipe":
     from touchline.training.fouls.recipe import FINE_TUNING, PRESETS
 
-    _choose("preset", name, PRESETS)
+    check_choice("preset", name, PRESETS)
     recipe = PRESETS[name]
     if fine_tune is None or fine_tune == recipe.fine_tune:
         return recipe
@@ -144,10 +144,10 @@ def _check(recipe: "Recipe") -> None:
     from touchline.training.fouls.examples import TASKS
     from touchline.training.fouls.heads import OVER_TIME, POOLINGS
 
-    _choose("pooling", recipe.shape.pooling, POOLINGS)
-    _choose("pooling over time", recipe.shape.over_time, OVER_TIME)
+    check_choice("pooling", recipe.shape.pooling, POOLINGS)
+    check_choice("pooling over time", recipe.shape.over_time, OVER_TIME)
     for task in recipe.tasks:
-        _choose("task", task, TASKS)
+        check_choice("task", task, TASKS)
     amounts = {f"the weight of {task}": weight for task, weight in recipe.tasks.items()} | {
         "seconds": recipe.seconds,
         "frames": 1 if recipe.frames is None else recipe.frames,
@@ -162,8 +162,3 @@ def _check(recipe: "Recipe") -> None:
         raise TouchlineError(f"each side of the size must be at least {SMALLEST_SIDE} pixels")
     if recipe.balls and recipe.encoder != BALL_ENCODER:
         raise TouchlineError(f"--balls trains a part of {BALL_ENCODER}, not of {recipe.encoder}")
-
-
-def _choose(what: str, name: str, choices: Sequence[str] | Mapping[str, object]) -> None:
-    if name not in choices:
-        raise TouchlineError(f"unknown {what} {name!r}; choose from {', '.join(choices)}")

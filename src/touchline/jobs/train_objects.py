@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 from touchline.domain.boxes import LabelledPicture
-from touchline.domain.errors import DataError, TouchlineError
+from touchline.domain.errors import DataError, check_choice
 from touchline.models import Model
 from touchline.objects.datasets import UNSPLIT, open_splits
 from touchline.system.extras import require_train_extra
@@ -55,8 +55,7 @@ def train_objects(
     from touchline.training.objects.recipe import train
     from touchline.training.run import Run
 
-    if preset not in PRESETS:
-        raise TouchlineError(f"unknown preset {preset!r}; choose from {', '.join(PRESETS)}")
+    check_choice("preset", preset, PRESETS)
     base = PRESETS[preset]
     recipe = replace(
         base,

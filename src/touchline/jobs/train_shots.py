@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from touchline.domain.errors import TouchlineError
+from touchline.domain.errors import check_choice
 from touchline.models import Model
 from touchline.system.extras import require_train_extra
 from touchline.system.output import StrPath
@@ -28,8 +28,7 @@ def train_shots(
     from touchline.training.run import Run
     from touchline.training.shots.recipe import PRESETS, train
 
-    if preset not in PRESETS:
-        raise TouchlineError(f"unknown preset {preset!r}; choose from {', '.join(PRESETS)}")
+    check_choice("preset", preset, PRESETS)
     recipe = replace(PRESETS[preset], epochs=epochs or PRESETS[preset].epochs)
     identity = f"shots, {recipe}, {Path(data).resolve()}"
     return train(Path(data), recipe, Run(Path(out), identity, seed, device, overwrite=overwrite))

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
-from touchline.domain.boxes import NONE, Boxes, Kind
+from touchline.domain.boxes import NONE, Boxes, Kind, Size
 from touchline.media import resize
 from touchline.models import Model, Network, open_model
 from touchline.objects.cells import find_centres
@@ -75,6 +75,10 @@ class Detector:
         self.settings = self.model.settings(DetectorSettings)
         self.kinds = [kind for kind in Kind if kind.label in self.model.card.labels]
         self._find = find or partial(find_centres, Network(self.model.file(NETWORK_FILE)))
+
+    def best_size(self, size: Size) -> Size:
+        """The size at which to decode pictures of `size` for this detector."""
+        return size if self.settings.whole_frames else working_size(size)
 
     def __call__(self, pixels: np.ndarray, min_score: float = MIN_SCORE) -> Boxes:
         """The boxes in (height, width, 3) RGB bytes, best first."""

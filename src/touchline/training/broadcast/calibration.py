@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from touchline.broadcast.director import NEAR_SECONDS, DirectorSettings, as_cards, fold_cards
-from touchline.broadcast.reading import UNCALIBRATED, EventNetwork, Reading, sigmoid
+from touchline.broadcast.reading import UNCALIBRATED, EventNetwork, Reading
 from touchline.domain.labels import CARD, SOCCERNET_NAMES
 from touchline.formats.soccernet import Half
 from touchline.metrics.spotting import Halves, Spots
+from touchline.models.probabilities import sigmoid
 from touchline.training.broadcast.examples import draw_mistakes
 from touchline.training.broadcast.labelled import LabelledEdit
 

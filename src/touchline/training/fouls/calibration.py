@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from touchline.fouls.judge import softmax
 from touchline.fouls.settings import Head
 from touchline.metrics.bootstrap import Estimate, bootstrap
 from touchline.metrics.fouls import balanced_accuracy
+from touchline.models.probabilities import softmax
 from touchline.training.fouls.examples import Classes, Example, target_rows
 
 TEMPERATURES = np.geomspace(100, 0.25, 121)
@@ -79,7 +79,9 @@ class Unseen:
         targets *= class_weights(targets) if balance else 1
         targets += 1 / len(targets)
         losses = [
-            -(targets * np.log(softmax(self.logits[task] / temperature) + 1e-12)).sum()
+            -(
+                targets * np.log(softmax((self.logits[task] / temperature).astype(float)) + 1e-12)
+            ).sum()
             for temperature in TEMPERATURES
         ]
         least = 1 / len(labels) + LEAST_LEAD * (1 - 1 / len(labels))
