@@ -1,0 +1,1 @@
+"""Events from the play itself: the light default model, and SoccerDB's video models."""

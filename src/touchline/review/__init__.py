@@ -1,0 +1,1 @@
+"""The review room: a local web app over the public API."""
