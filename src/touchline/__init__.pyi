@@ -31,4 +31,5 @@ from .jobs.train_shots import train_shots as train_shots
 from .models import bundled_models as bundled_models
 from .models import open_model as open_model
 from .project import Project as Project
+from .system.device import on_device as on_device
 from .system.progress import on_progress as on_progress

@@ -36,7 +36,7 @@ class Director:
         self.settings = model.settings(DirectorSettings)
         if missing := SOCCERNET_NAMES.keys() - self.settings.calibration.keys():
             raise ModelError(f"{model.folder}: has no calibration for {min(missing)}")
-        self._network = Network(model.file(NETWORK_FILE), threads=1)
+        self._network = Network(model.file(NETWORK_FILE), threads=1, small=True)
 
     def read(self, shots: Sequence[Shot]) -> tuple[list[Event], list[Replay]]:
         """Every possible event and every shot that may be a replay, however unlikely, in order.

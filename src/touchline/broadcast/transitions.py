@@ -57,7 +57,7 @@ class TransitionFinder:
     """Takes thumbnails one by one and holds only a window of them."""
 
     def __init__(self, model: Model) -> None:
-        self._network = Network(model.file(TRANSITIONS_FILE), threads=1)
+        self._network = Network(model.file(TRANSITIONS_FILE), threads=1, small=True)
         self._times: list[float] = []
         self._thumbnails: list[np.ndarray] = []
         self._judged = 1  # the first frame cannot start a second shot

@@ -18,7 +18,7 @@ from touchline.cli import (
 )
 from touchline.cli.app import app
 from touchline.cli.terminal import reporting
-from touchline.domain.errors import TouchlineError
+from touchline.domain.errors import TouchlineError, cause_of
 
 __all__ = [
     "broadcast",
@@ -43,7 +43,7 @@ def main() -> None:
     except BrokenPipeError:  # its reader, such as `head`, has seen enough
         sys.exit(1)
     except (TouchlineError, OSError) as error:
-        sys.exit("error: " + " ".join(_cause(error).splitlines()))
+        sys.exit(f"error: {cause_of(error)}")
 
 
 @contextmanager
@@ -58,9 +58,3 @@ def _flushing() -> Iterator[None]:
             with suppress(OSError):
                 sys.stdout.close()
             raise
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}"
-    return str(error)

@@ -1,9 +1,14 @@
 """The command groups, and the options that several commands share."""
 
+import functools
+import inspect
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+from touchline.system.device import on_device
 
 app = typer.Typer(
     help="A video assistant for football.",
@@ -23,5 +28,35 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")]
 ModelOut = Annotated[Path, typer.Option("--out", help="The folder for the new model.")]
 Seed = Annotated[int, typer.Option(help="Seeds every random choice.")]
-Device = Annotated[str, typer.Option(help="auto (a GPU where there is one) or cpu.")]
 Epochs = Annotated[int | None, typer.Option(min=1, help="Instead of the preset's number.")]
+Ray = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Work on this Ray cluster; local starts one here."),
+]
+_DEVICE_HELP = "auto (an NVIDIA GPU where there is one), cpu or cuda."
+
+
+def _in_training(context: typer.Context, device: str) -> str:
+    """Training on `cuda` asks that of torch alone; ONNX Runtime may stay on the CPU."""
+    context.with_resource(on_device("auto" if device == "cuda" else device))
+    return device
+
+
+Device = Annotated[str, typer.Option(help=_DEVICE_HELP, callback=_in_training)]
+
+
+def with_device(command: Callable[..., None]) -> Callable[..., None]:
+    """Give `--device` to a command that runs models."""
+
+    @functools.wraps(command)
+    def run(device: str, **options: Any) -> None:
+        with on_device(device):
+            command(**options)
+
+    annotation = Annotated[str, typer.Option(help=_DEVICE_HELP)]
+    added = inspect.Parameter(
+        "device", inspect.Parameter.KEYWORD_ONLY, default="auto", annotation=annotation
+    )
+    own = inspect.signature(command).parameters.values()
+    run.__signature__ = inspect.Signature([*own, added])  # type: ignore[attr-defined]
+    return run

@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from touchline.cli.app import AsJson, Device, Epochs, ModelOut, Overwrite, Seed, evaluate, train
+from touchline.cli.app import (
+    AsJson,
+    Device,
+    Epochs,
+    ModelOut,
+    Overwrite,
+    Seed,
+    evaluate,
+    train,
+    with_device,
+)
 from touchline.cli.display import print_json, print_table, print_trained
 
 if TYPE_CHECKING:
@@ -52,6 +62,7 @@ def train_broadcast_command(
 
 
 @evaluate.command("spotting")
+@with_device
 def evaluate_spotting_command(
     data: Labels,
     model: Annotated[
@@ -91,6 +102,7 @@ def evaluate_spotting_command(
 
 
 @evaluate.command("broadcast")
+@with_device
 def evaluate_broadcast_command(
     data: Labels,
     model: Annotated[str, typer.Option(help="A model's folder, or a bundled one.")] = "broadcast",

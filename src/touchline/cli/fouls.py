@@ -7,7 +7,18 @@ import typer
 
 import touchline
 from touchline.cli.alignment import Contacts, Speeds
-from touchline.cli.app import AsJson, Device, Epochs, ModelOut, Overwrite, Seed, app, models, train
+from touchline.cli.app import (
+    AsJson,
+    Device,
+    Epochs,
+    ModelOut,
+    Overwrite,
+    Seed,
+    app,
+    models,
+    train,
+    with_device,
+)
 from touchline.cli.display import command, print_json, print_trained
 from touchline.cli.mvfoul import Password
 from touchline.cli.ruling import with_facts
@@ -21,6 +32,7 @@ def _option(text: str, *flags: str, metavar: str | None = None) -> typer.models.
 
 
 @app.command()
+@with_device
 @with_facts
 def judge(
     views: Annotated[

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import touchline
-from touchline.cli.app import Overwrite, app
+from touchline.cli.app import Overwrite, app, with_device
 from touchline.cli.display import print_table
 from touchline.cli.summary import print_project
 from touchline.domain.span import clock
@@ -15,6 +15,7 @@ ProjectFolder = Annotated[Path, typer.Argument(metavar="PROJECT", help="A folder
 
 
 @app.command()
+@with_device
 def analyze(
     videos: Annotated[
         list[Path], typer.Argument(metavar="VIDEO...", help="One recording's files, in order.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from touchline.cli import alignment, ruling
-from touchline.cli.app import AsJson, Overwrite, app, evaluate
+from touchline.cli.app import AsJson, Overwrite, app, evaluate, with_device
 from touchline.cli.display import command, print_json, print_table
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ _MEASURES = {"accuracy": "accuracy", "top_2": "top-2", "balanced_accuracy": "bal
 
 
 @evaluate.command("fouls")
+@with_device
 def evaluate_command(
     data: Annotated[
         Path, typer.Argument(help="MVFoul, a split or zip of it, a project or stills.")

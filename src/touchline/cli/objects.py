@@ -16,6 +16,7 @@ from touchline.cli.app import (
     app,
     evaluate,
     train,
+    with_device,
 )
 from touchline.cli.display import command, print_json, print_table, print_trained
 from touchline.domain.errors import TouchlineError
@@ -31,6 +32,7 @@ PRESETS = (
 
 
 @app.command()
+@with_device
 def detect(
     source: Annotated[Path, typer.Argument(help="A video, a picture or a folder of pictures.")],
     out: Annotated[Path | None, typer.Option(help="The COCO file to write.")] = None,
@@ -68,6 +70,7 @@ def detect(
 
 
 @app.command()
+@with_device
 def follow(
     video: Path,
     out: Annotated[Path, typer.Option(help="The MP4 to write.")],
@@ -90,6 +93,7 @@ def follow(
 
 
 @app.command()
+@with_device
 def hard_frames(
     video: Path,
     out: Annotated[Path, typer.Option(help="A new folder for the frames and their COCO file.")],
@@ -152,6 +156,7 @@ def train_objects(
 
 
 @evaluate.command("objects")
+@with_device
 def evaluate_objects(
     data: Annotated[Path, typer.Argument(help="A COCO, YOLO or SoccerDB data set, or a split.")],
     model: Annotated[str | None, typer.Option(help="By default, the bundled one.")] = None,

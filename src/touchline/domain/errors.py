@@ -26,3 +26,9 @@ class ProjectError(TouchlineError):
 def check_choice(what: str, name: str, choices: Collection[str]) -> None:
     if name not in choices:
         raise TouchlineError(f"unknown {what} {name!r}; choose from {', '.join(choices)}")
+
+
+def cause_of(error: Exception) -> str:
+    """An error's message as one line. The system's errors start with their file, as ours do."""
+    named = isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}"
+    return " ".join((named or str(error)).splitlines())

@@ -59,7 +59,7 @@ class Judge:
         self.settings = model.settings(FoulSettings)
         self.sampling = self.settings.sampling
         self.heads = {name: list(head.labels) for name, head in self.settings.heads.items()}
-        self._heads = Network(model.file(HEADS_FILE), threads=1)
+        self._heads = Network(model.file(HEADS_FILE), threads=1, small=True)
 
     @cached_property
     def _encoder(self) -> Encoder:

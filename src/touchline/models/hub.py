@@ -15,7 +15,7 @@ from platformdirs import user_cache_path
 from pydantic import BaseModel
 
 from touchline.domain.errors import ModelError
-from touchline.models.network import runtime
+from touchline.models.network import runtime, uses_gpu
 from touchline.system.output import whole
 
 if TYPE_CHECKING:
@@ -42,11 +42,12 @@ def keep_hub_quiet() -> None:
 
 
 def ready_network(graph: Path, source: HubSource | None) -> Path:
-    """The file to run: `graph` itself, or with a `source`, its filled and quantised copy."""
+    """The file to run: `graph` itself, or with a `source`, a filled copy for the chosen device."""
     if source is None:
         return graph
     digest = hashlib.sha256(graph.read_bytes()).hexdigest()[:20]
-    path = user_cache_path("touchline") / "networks" / f"{digest}-{CACHE_FORMAT}.onnx"
+    narrow, kind = (_halve, "-half") if uses_gpu() else (quantise, "")
+    path = user_cache_path("touchline") / "networks" / f"{digest}-{CACHE_FORMAT}{kind}.onnx"
     if not path.is_file():
         from filelock import FileLock
 
@@ -57,7 +58,7 @@ def ready_network(graph: Path, source: HubSource | None) -> Path:
                 filled = _fill(graph, weights_file(source))
                 with whole(path) as draft:
                     try:
-                        quantise(filled, draft)
+                        narrow(filled, draft)
                     except Exception as error:  # ONNX's errors share no narrower base.
                         raise ModelError(f"{graph}: cannot be prepared: {error}") from error
     return path
@@ -125,6 +126,12 @@ def quantise(model: "onnx.ModelProto", path: Path) -> None:
         )
     finally:
         logging.root.removeHandler(silence)
+
+
+def _halve(model: "onnx.ModelProto", path: Path) -> None:
+    from touchline.models.half import in_half_precision
+
+    path.write_bytes(in_half_precision(model).SerializeToString())
 
 
 def _fill(graph: Path, weights: Path) -> "onnx.ModelProto":

@@ -32,3 +32,23 @@ def track(items: Iterable[Item], step: str, total: int | None = None) -> Iterato
     for done, item in enumerate(items, 1):
         yield item
         report(step, done, count)
+
+
+@contextmanager
+def as_part(step: str, number: int, count: int) -> Iterator[list[Exception]]:
+    """Report the work inside as one of `count` parts of `step`.
+
+    The list that is given gets what the listener raises, which tells cancelled from failed work.
+    """
+    listener, raised = _listener.get(), []
+
+    def pass_on(_: str, done: float, total: float) -> None:
+        try:
+            if listener and done < total:
+                listener(step, number + done / total, count)
+        except Exception as error:
+            raised.append(error)
+            raise
+
+    with on_progress(pass_on):
+        yield raised

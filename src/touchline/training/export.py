@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from touchline.domain.errors import ModelError
 from touchline.models import Network
+from touchline.system.device import on_device
 
 
 def export_network(
@@ -34,7 +35,8 @@ def export_network(
     onnx.save(model, path)
     with torch.no_grad():
         wanted = network(*example)
-    outputs = Network(path)(*(tensor.numpy() for tensor in example))
+    with on_device("cpu"):
+        outputs = Network(path)(*(tensor.numpy() for tensor in example))
     for ours, theirs in zip(outputs, [wanted] if torch.is_tensor(wanted) else wanted, strict=True):
         if not np.allclose(ours, theirs.numpy(), rtol=1e-2, atol=1e-2):
             raise ModelError(f"{path.name}: the exported network disagrees with the trained one")

@@ -3,19 +3,20 @@
 import copy
 import logging
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import torch
-from accelerate import Accelerator
+from accelerate import Accelerator, DataLoaderConfiguration, DistributedDataParallelKwargs
 from accelerate.utils import broadcast_object_list, set_seed
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
-from torch.utils.data import DataLoader, Dataset, Sampler
+from torch.utils.data import DataLoader, Dataset, RandomSampler, Sampler
 
 from touchline.domain.errors import DataError, TouchlineError
 from touchline.system.progress import report
+from touchline.training.device import half_type, mixed_precision
 from touchline.training.run import Epoch, Run
 
 log = logging.getLogger(__name__)
@@ -66,6 +67,7 @@ def fit(
 
     Each epoch is seeded and saved, so a run that was killed ends as an unbroken one would.
     Examples should therefore draw their augmentation from torch's global generator.
+    Several processes share out each batch, so that they take the steps that one would.
 
     Args:
         loss: Takes the network and a batch that is already on the device.
@@ -76,16 +78,8 @@ def fit(
     if schedule.epochs < 1:
         raise TouchlineError(f"training needs at least one epoch, not {schedule.epochs}")
     trainer = _Trainer(network, schedule, run)
-    batches = trainer.accelerator.prepare(
-        DataLoader(
-            examples,
-            schedule.batch_size,
-            shuffle=sampler is None,
-            sampler=sampler,
-            collate_fn=collate,
-            num_workers=run.workers,
-        )
-    )
+    order = RandomSampler(examples) if sampler is None else sampler  # type: ignore[arg-type]
+    batches = trainer.batches(examples, order, collate, run.workers)
     recipe = f"{schedule}, seed {run.seed}, {len(batches)} batches"
     if saved := run.load_checkpoint(stage, recipe):
         trainer.restore(saved)
@@ -108,11 +102,30 @@ def device_of(network: nn.Module) -> torch.device:
     return next(network.parameters()).device
 
 
+class _AgreedOrder(Sampler):
+    """The main process's order. Each process has its own seed, for its own augmentation."""
+
+    def __init__(self, sampler: Any) -> None:
+        self._sampler = sampler
+
+    def __len__(self) -> int:
+        return len(self._sampler)
+
+    def __iter__(self) -> Iterator:
+        yield from broadcast_object_list([list(self._sampler)])[0]
+
+
 class _Trainer:
     def __init__(self, network: nn.Module, schedule: Schedule, run: Run) -> None:
-        self.accelerator = Accelerator(cpu=run.device == "cpu")
-        self.precision = run.autocast_type(self.accelerator.device)
-        self.scaler = torch.amp.GradScaler(enabled=self.precision == torch.float16)
+        device = run.processes.device
+        self.accelerator = Accelerator(
+            cpu=device.type == "cpu",
+            mixed_precision="no",  # the loop sees to that, whatever the launcher was told
+            dataloader_config=DataLoaderConfiguration(non_blocking=device.type == "cuda"),
+            # Pretrained encoders have parts, such as a mask token, that no loss reaches.
+            kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
+        )
+        self.scaler = torch.amp.GradScaler(enabled=half_type(device) == torch.float16)
         self.schedule, self.network = schedule, network
         learnt = [weight for weight in network.parameters() if weight.requires_grad]
         groups: list[dict[str, Any]] = [
@@ -129,21 +142,39 @@ class _Trainer:
         self.history: list[Epoch] = []
         self.best: dict[str, Tensor] = {}
 
+    def batches(
+        self, examples: Dataset, order: Sampler, collate: Callable | None, workers: int
+    ) -> Any:
+        size = self.schedule.batch_size
+        # Batch normalisation cannot learn from a share of one example.
+        share = max(math.ceil(size / self.accelerator.num_processes), min(size, 2))
+        loader = DataLoader(
+            examples,
+            share,
+            sampler=_AgreedOrder(order),
+            collate_fn=collate,
+            num_workers=workers,
+            pin_memory=self.accelerator.device.type == "cuda",
+        )
+        return self.accelerator.prepare(loader)
+
     def train_epoch(self, batches: DataLoader, loss: Loss, epoch: int, step: str) -> float:
         self.prepared.train()
-        total, device = 0.0, self.accelerator.device.type
+        # Summed on the device: reading a loss would wait for the GPU, and loading with it.
+        total = torch.zeros((), dtype=torch.float64, device=self.accelerator.device)
         for index, batch in enumerate(batches):
             done = epoch + index / len(batches)
             for group in self.optimizer.param_groups:
                 group["lr"] = self.schedule.rate(done)
-            with torch.autocast(device, self.precision, enabled=self.precision is not None):
+            with mixed_precision(total.device):
                 value = loss(self.prepared, batch)
             self._step(value)
-            total += value.item()
+            total += value.detach().sum()
             report(step, epoch + (index + 1) / len(batches), self.schedule.epochs)
-        if not math.isfinite(total):
+        mean = self.accelerator.reduce(total, "mean").item() / len(batches)
+        if not math.isfinite(mean):
             raise DataError(f"the loss is not a number in epoch {epoch + 1}; check the data")
-        return total / len(batches)
+        return mean
 
     def _step(self, loss: Tensor) -> None:
         self.optimizer.zero_grad()
@@ -176,5 +207,6 @@ class _Trainer:
 
     def restore(self, state: dict[str, Any]) -> None:
         for name, part in self._parts().items():
-            part.load_state_dict(state[name])
+            if state[name]:  # a device that needed no loss scale saved none
+                part.load_state_dict(state[name])
         self.best, self.history = state["best"], [Epoch(*epoch) for epoch in state["history"]]

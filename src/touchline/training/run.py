@@ -4,6 +4,7 @@ import io
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +17,10 @@ from touchline.domain.errors import TouchlineError
 from touchline.models import Model, ModelCard, open_model, save_model
 from touchline.models.card import check_model_output
 from touchline.system.output import whole
+from touchline.training.device import torch_device
+
+# Processes wait for each other while one of them caches features, validates or exports.
+LONGEST_WAIT = timedelta(days=7)
 
 
 class Epoch(NamedTuple):
@@ -29,7 +34,7 @@ class Run:
 
     Attributes:
         identity: Says what is trained on what. Checkpoints of another identity are not resumed.
-        device: `auto` or `cpu`. For several devices, start the command with `accelerate launch`.
+        device: `auto`, `cpu` or `cuda`. For several, start the command with `accelerate launch`.
         workers: Processes that load examples; 0 loads them between steps.
     """
 
@@ -41,8 +46,8 @@ class Run:
     overwrite: bool = False
 
     def __post_init__(self) -> None:
-        if self.device not in ("auto", "cpu"):
-            raise TouchlineError(f"unknown device {self.device!r}; choose auto or cpu")
+        if self.processes.device.type != torch_device(self.device).type:
+            raise TouchlineError("one process trains on one kind of device; start another")
         check_model_output(self.out, self.overwrite)
         set_seed(self.seed)
 
@@ -51,13 +56,10 @@ class Run:
         """Holds checkpoints and curves until the model is saved."""
         return self.out.with_name(self.out.name + ".training")
 
-    @staticmethod
-    def autocast_type(device: torch.device) -> torch.dtype | None:
-        """The half precision that is faster on this device, if there is one."""
-        if device.type == "cuda":
-            return torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float16
-        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-        return torch.bfloat16 if native else None
+    @property
+    def processes(self) -> PartialState:
+        """This process among those that train together. Each runs the whole recipe."""
+        return PartialState(cpu=torch_device(self.device).type == "cpu", timeout=LONGEST_WAIT)
 
     def load_checkpoint(self, stage: str, recipe: str) -> dict[str, Any] | None:
         path = self.folder / f"{stage}.pt"
@@ -86,7 +88,7 @@ class Run:
         Args:
             write_weights: Fills the folder that it is given; see `export_network`.
         """
-        state = PartialState(cpu=self.device == "cpu")
+        state = self.processes
         if state.is_main_process:
             with save_model(self.out, card, overwrite=self.overwrite) as draft:
                 write_weights(draft)

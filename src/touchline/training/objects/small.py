@@ -16,6 +16,8 @@ from touchline.models import Network
 from touchline.objects.cells import find_centres, in_blocks
 from touchline.objects.detector import NETWORK_FILE
 from touchline.objects.scaling import Find
+from touchline.system.device import on_device
+from touchline.training.device import mixed_precision
 from touchline.training.export import export_network
 from touchline.training.loop import device_of, fit
 from touchline.training.objects.centres import CentreNetwork, PackedStem, centre_loss, collate_crops
@@ -39,8 +41,7 @@ def fit_small(
 
     def validate(network: nn.Module) -> float:
         device = device_of(network)
-        precision = run.autocast_type(device)
-        with torch.autocast(device.type, precision, enabled=precision is not None):
+        with mixed_precision(device):
             losses = [centre_loss(network, send_to_device(batch, device)) for batch in checks]
         return -float(torch.stack(losses).mean())
 
@@ -59,4 +60,5 @@ def export_small(network: CentreNetwork, train: Pictures, preset: Preset, folder
     path = folder / NETWORK_FILE
     export_network(packed, [torch.tensor(pixels[:2, :64])], path, [(0, 1, 2)])
     quantize(path, np.array_split(pixels, -(-len(pixels) // 16)))
-    return partial(find_centres, Network(path))
+    with on_device("cpu"):  # its scores are then those of the 8 bits, as most will run it
+        return partial(find_centres, Network(path))

@@ -1,0 +1,35 @@
+"""The chosen device, and its precision, for networks that run in torch."""
+
+import torch
+
+from touchline.domain.errors import TouchlineError
+from touchline.system.device import chosen_device
+
+
+def torch_device(name: str = "auto") -> torch.device:
+    """Raises TouchlineError where `cuda` was asked for and cannot be had."""
+    name = chosen_device(name)
+    if name != "cpu" and torch.cuda.is_available():
+        return torch.device("cuda")
+    if name == "cuda":
+        raise TouchlineError(
+            "--device cuda: torch finds no GPU; it needs an NVIDIA card and its driver "
+            "(see nvidia-smi)"
+            if torch.version.cuda
+            else "--device cuda: this torch is built without CUDA; install a CUDA build of torch "
+            "and torchvision (pytorch.org/get-started)"
+        )
+    return torch.device("cpu")
+
+
+def half_type(device: torch.device) -> torch.dtype | None:
+    """The half precision that is faster on this device, if there is one."""
+    if device.type == "cuda":
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float16
+    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else None
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """Inside it, outputs may be in half precision, which NumPy cannot take: call `.float()`."""
+    precision = half_type(device)
+    return torch.autocast(device.type, precision, enabled=precision is not None)
