@@ -122,6 +122,9 @@ class MatchFiles:
         """The matches that have a file of this name."""
         return {key.removesuffix(f"/{name}") for key in self._readers if key.endswith(f"/{name}")}
 
+    def has(self, match: str, name: str) -> bool:
+        return f"{match}/{name}" in self._readers
+
     def parse(self, match: str, name: str, shape: TypeAdapter[Record]) -> Record:
         read = self._readers.get(f"{match}/{name}")
         if not read:
@@ -193,6 +196,16 @@ class SoccerNet:
             raise DataError(f"{self.path}: has no {split} match{kind}")
         return matches
 
+    def listed(self, split: str) -> list[str]:
+        """The same, or none: a partial download may lack a whole split."""
+        return self._lists.get(split, [])
+
+    def has_shots(self, match: str) -> bool:
+        return self._files.has(match, CAMERAS_FILE)
+
+    def halves_without_shots(self, match: str) -> list[Half]:
+        return [Half(match, *half, []) for half in zip(HALVES, self.events(match), strict=True)]
+
     def events(self, match: str) -> list[list[LabelledEvent]]:
         """The events of each half."""
         rows = self._files.parse(match, EVENTS_FILE, _ANNOTATIONS).annotations
@@ -236,6 +249,11 @@ class SoccerNet:
             if 0 < (count := len(lists[split])) < len(listed):
                 log.warning("%s: has %d of the %d %s matches", self.path, count, len(listed), split)
         return lists
+
+
+def video_of_half(match: Path, number: int) -> Path | None:
+    names = (f"{number}{size}.mkv" for size in ("_720p", "_224p", ""))
+    return next((match / name for name in names if (match / name).is_file()), None)
 
 
 def _read_splits(path: Path) -> dict[str, list[str]]:

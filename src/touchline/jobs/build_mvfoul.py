@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from touchline.domain.errors import DataError, MediaError, TouchlineError
 from touchline.domain.incident import ClipOrigin, Incident, Origin
 from touchline.domain.view import View
 from touchline.formats.mvfoul import FOLDERS, clip_path, split_name, write_annotations
-from touchline.formats.soccernet import SPLITS, Half, SoccerNet
+from touchline.formats.soccernet import SPLITS, Half, SoccerNet, video_of_half
 from touchline.fouls.align import bound_by_cuts, propose_contacts
 from touchline.fouls.cutting import cut_clip
 from touchline.fouls.incidents import find_incidents
@@ -77,9 +76,9 @@ def _from_soccernet(folder: Path, splits: StrPath | None) -> Iterator[_Found]:
     videos = {
         (split, match, number): video
         for split in SPLITS
-        for match in _matches(labels, split)
+        for match in labels.listed(split)
         for number in (1, 2)
-        if (video := _video_of_half(folder / match, number))
+        if (video := video_of_half(folder / match, number))
     }
     if not videos:
         raise DataError(f"{folder}: has no league/season/match/1_224p.mkv or 1_720p.mkv")
@@ -88,17 +87,6 @@ def _from_soccernet(folder: Path, splits: StrPath | None) -> Iterator[_Found]:
             yield from ((split, one) for one in _of_half(labels.halves(match)[number - 1], video))
         except (DataError, MediaError) as error:
             log.warning("Skipped a half: %s", error)
-
-
-def _matches(labels: SoccerNet, split: str) -> list[str]:
-    with suppress(DataError):  # a partial download may lack a whole split
-        return labels.matches(split)
-    return []
-
-
-def _video_of_half(match: Path, number: int) -> Path | None:
-    names = (f"{number}{size}.mkv" for size in ("_720p", "_224p", ""))
-    return next((match / name for name in names if (match / name).is_file()), None)
 
 
 def _of_half(half: Half, path: Path) -> Iterator[Incident]:
