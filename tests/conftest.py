@@ -3,8 +3,7 @@ import tarfile
 from pathlib import Path
 
 import pytest
-from filelock import FileLock
-from support import touchline
+from support import built_once, touchline
 
 if "PYTEST_XDIST_WORKER" in os.environ:
     # With a worker on every core, torch's threads would spend their time waiting for each other.
@@ -32,10 +31,16 @@ def soccernet(real_data, tmp_path_factory):
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
     """The folder that `touchline demo` makes, once for all workers. Copy it to change it."""
-    base = tmp_path_factory.getbasetemp()
-    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "demo"
-    with FileLock(folder.with_suffix(".lock")):
-        if not folder.exists():
-            printed = touchline("demo", "--out", folder)
-            (folder / "printed.txt").write_text(printed, "utf-8")
-    return folder
+
+    def build(folder):
+        (folder / "printed.txt").write_text(touchline("demo", "--out", folder), "utf-8")
+
+    return built_once(tmp_path_factory, "demo", build)
+
+
+@pytest.fixture(scope="session")
+def soccerdb(tmp_path_factory):
+    """Four small generated broadcasts in SoccerDB's layout; the last is for validation."""
+    from tagged import broadcasts, write_soccerdb
+
+    return built_once(tmp_path_factory, "soccerdb", lambda to: write_soccerdb(to, broadcasts()))

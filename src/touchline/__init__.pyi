@@ -13,6 +13,7 @@ from .jobs.evaluate_broadcast import evaluate_broadcast as evaluate_broadcast
 from .jobs.evaluate_broadcast import evaluate_spotting as evaluate_spotting
 from .jobs.evaluate_fouls import evaluate_fouls as evaluate_fouls
 from .jobs.evaluate_objects import evaluate_objects as evaluate_objects
+from .jobs.event_data import read_labelled as read_labelled
 from .jobs.export import export as export
 from .jobs.follow import follow as follow
 from .jobs.hard_frames import hard_frames as hard_frames
@@ -25,6 +26,7 @@ from .jobs.judge import judge as judge
 from .jobs.judge import judge_project as judge_project
 from .jobs.judge import load_judge as load_judge
 from .jobs.train_broadcast import train_broadcast as train_broadcast
+from .jobs.train_events import train_events as train_events
 from .jobs.train_fouls import train_fouls as train_fouls
 from .jobs.train_objects import train_objects as train_objects
 from .jobs.train_shots import train_shots as train_shots

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 
 from touchline.cli import (
     broadcast,
+    events,
     exchange,
     fouls,
     inspection,
@@ -22,6 +23,7 @@ from touchline.domain.errors import TouchlineError, cause_of
 
 __all__ = [
     "broadcast",
+    "events",
     "exchange",
     "fouls",
     "inspection",

@@ -52,6 +52,8 @@ class GeneratedMatch:
     Args:
         edited: A broadcast with close-ups and replays, or else one fixed camera.
         script: The labels that take turns: any of goal, foul, shot-off-target and corner.
+        pace: Below 1, stoppages, cutaways and open play are that much shorter.
+        camera: The one camera of a match that is not edited.
     """
 
     def __init__(
@@ -62,10 +64,12 @@ class GeneratedMatch:
         edited: bool = True,
         script: Sequence[str] = ("foul", "goal", "corner", "shot-off-target"),
         size: Size = (640, 360),
+        pace: float = 1,
+        camera: Camera = FIXED,
     ) -> None:
-        self.seconds, self.size, self.play = seconds, size, Play(seconds, seed, script)
-        self.events, self._seed = self.play.events, seed
-        self.shots = self._direct() if edited else [Take(0, seconds, Framing.WIDE, camera=FIXED)]
+        self.seconds, self.size, self.play = seconds, size, Play(seconds, seed, script, pace)
+        self.events, self._seed, self._pace = self.play.events, seed, pace
+        self.shots = self._direct() if edited else [Take(0, seconds, Framing.WIDE, camera=camera)]
 
     def _direct(self) -> list[Take]:
         takes, start = [], 0.0
@@ -73,7 +77,7 @@ class GeneratedMatch:
             takes.append(Take(start, start := round(event.time + 2.5), Framing.WIDE, camera=MAIN))
             for seconds, replay, ending in CUTAWAYS[event.label]:
                 camera, shows = CLOSE_UPS[len(takes) % 3], event.time if replay else None
-                end = start + seconds
+                end = start + seconds * self._pace
                 takes.append(Take(start, end, Framing.CLOSE, ending, camera=camera, replayed=shows))
                 start = end
         return [*takes, Take(start, self.seconds, Framing.WIDE, camera=MAIN)]
@@ -115,11 +119,13 @@ class GeneratedMatch:
         noise = np.random.default_rng([self._seed, start]).normal(size=len(times))
         return np.tile(level * noise + whistle, (2, 1))
 
-    def write(self, path: Path, rate: int = 25) -> Path:
-        with VideoWriter(path, self.size, Fraction(rate), sound=True) as writer:
+    def write(self, path: Path, rate: int = 25, sound: bool = True) -> Path:
+        with VideoWriter(path, self.size, Fraction(rate), sound) as writer:
             for frame in track(range(round(self.seconds * rate)), "Generating a match"):
                 writer.add_picture(self.picture(frame / rate))
-                writer.add_sound(self.sound(*(n * SAMPLE_RATE // rate for n in (frame, frame + 1))))
+                if sound:
+                    samples = (n * SAMPLE_RATE // rate for n in (frame, frame + 1))
+                    writer.add_sound(self.sound(*samples))
         return path
 
 

@@ -17,18 +17,22 @@ _FORMATION = np.array([*_TEAM, *((-x, y + 2) for x, y in _TEAM), (-3, 11)], floa
 
 
 class Play:
-    """A match in which the events of `script` take turns, with open play between them."""
+    """A match in which the events of `script` take turns, with open play between them.
 
-    def __init__(self, seconds: float, seed: int, script: Sequence[str]) -> None:
+    `pace` scales the stoppages and the open play, and not the events themselves.
+    """
+
+    def __init__(self, seconds: float, seed: int, script: Sequence[str], pace: float = 1) -> None:
+        self._pace = pace
         self._random = random = np.random.default_rng(seed)
         self._strides = random.uniform([[0.2], [0.0]], [[0.5], [6.3]], (len(_FORMATION), 2, 2))
         # Key frames: the time, the ball's x, y and z, and how tightly the players gather.
         self._keys: list[tuple[float, ...]] = [(0, 0, 0, 0, 0)]
         self.events: list[Event] = []
         for label in itertools.cycle(script):
-            for _ in range(random.integers(5, 9)):
+            for _ in range(round(random.integers(5, 9) * pace)):
                 self._move(random.uniform(1.5, 3), self._nearby())
-            if self._keys[-1][0] + 10 + STOPPAGES[label] > seconds:
+            if self._keys[-1][0] + 10 + STOPPAGES[label] * pace > seconds:
                 break
             self._stage(label, random.choice([-1, 1]))
         while self._keys[-1][0] < seconds + 3:
@@ -45,10 +49,11 @@ class Play:
 
     def _stage(self, label: str, side: int) -> None:
         line, wing, wait = side * HALF_LENGTH, self._random.choice([-1, 1]), STOPPAGES[label]
+        pace = self._pace
         if label == "foul":
             time = self._move(2, place := self._nearby())
-            self._move(wait / 2, place, gather=0.5)
-            self._move(wait / 2, place)
+            self._move(pace * wait / 2, place, gather=0.5)
+            self._move(pace * wait / 2, place)
         elif label == "corner":
             self._move(5, flag := (line, wing * HALF_WIDTH))
             time = self._move(4, flag)
@@ -58,13 +63,13 @@ class Play:
             self._move(5, (line - side * 17, self._random.uniform(-12, 12)))
             if label == "goal":
                 time = self._move(0.8, (line + side, wing * 2), z=1)
-                self._move(10, (line + side, wing * 2), gather=0.75)
-                self._move(wait - 16, (0, 0))
-                self._move(6, (0, 0))
+                self._move(pace * 10, (line + side, wing * 2), gather=0.75)
+                self._move(pace * (wait - 16), (0, 0))
+                self._move(pace * 6, (0, 0))
             else:
                 time = self._move(0.8, (line + side * 2, wing * 9), z=3)
-                self._move(3, goal_kick := (line - side * 5, wing * 5))
-                self._move(wait - 3, goal_kick)
+                self._move(pace * 3, goal_kick := (line - side * 5, wing * 5))
+                self._move(pace * (wait - 3), goal_kick)
         self.events.append(Event(time - 4, time + 4, label, time))
 
     def ball(self, time: float) -> np.ndarray:
@@ -89,5 +94,5 @@ class Play:
             closing = np.clip(1.5 - abs(since), 0, 1)
             places[FOULER] += closing * (places[FOULED] + [1.1, -0.3] - places[FOULER])
             leans[FOULER] += 1.1 * np.clip(1.3 - abs(since) * 1.5, 0, 1)
-            leans[FOULED] -= 1.45 * np.clip(min(2 * since, 12 - since), 0, 1)
+            leans[FOULED] -= 1.45 * np.clip(min(2 * since, 12 * self._pace - since), 0, 1)
         return places, leans

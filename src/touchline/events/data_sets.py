@@ -135,7 +135,8 @@ def read_soccernet(
     data: Path, shelf: Shelf, splits: Sequence[str] = soccernet.SPLITS
 ) -> Iterator[LabelledVideo]:
     labels = soccernet.SoccerNet(data)
-    for split, match in ((split, match) for split in splits for match in labels.listed(split)):
+    sides = {match: split for split in splits for match in labels.listed(split)}
+    for match, split in sides.items():
         has_shots = labels.has_shots(match)
         halves = labels.halves(match) if has_shots else labels.halves_without_shots(match)
         for half in (half for half in halves if half.events):

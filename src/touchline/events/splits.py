@@ -93,8 +93,8 @@ _SIDES = {"train": "training", "valid": "validation", "test": "testing"}
 
 def _check_apart(sides: dict[str, list[LabelledVideo]]) -> None:
     seen: dict[str, tuple[str, LabelledVideo]] = {}
-    for side, videos in sides.items():
-        for video, id in ((video, id) for video in videos for id in video.footage_ids):
+    for side, video in [(name, one) for name, videos in sides.items() for one in videos]:
+        for id in video.footage_ids:
             first_side, first = seen.setdefault(id, (side, video))
             if first_side != side:
                 raise DataError(

@@ -4,31 +4,29 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from importlib.metadata import version
 from pathlib import Path
 
 from touchline.broadcast.director import Director
 from touchline.broadcast.edited import edited_stretches
-from touchline.broadcast.framing import FRAMING_SIZE
-from touchline.broadcast.shots import QUICK_FROM_SECONDS, ShotFinder
 from touchline.domain.analysis import Analysis
-from touchline.domain.boxes import Size
 from touchline.domain.errors import MediaError, ModelError
 from touchline.domain.shot import Shot
-from touchline.jobs.detect import load_detector
-from touchline.jobs.watching import Resumable, listening, watch
+from touchline.events.joining import join
+from touchline.events.spotter import Spotter, Viewing
+from touchline.jobs import spotting
+from touchline.jobs.watching import listening
 from touchline.media import Recording
 from touchline.models import Model, open_model
 from touchline.objects.tracker import ObjectTracker
 from touchline.objects.tracks import Tracks
 from touchline.project import Project
+from touchline.project.project import CACHE
 from touchline.system.checkpoint import Checkpoint
-from touchline.system.fingerprint import fingerprint
 from touchline.system.output import StrPath
 
-TASKS = ("shots", "broadcast", "objects")
+BUNDLED = ("shots", "broadcast", "objects")
+TASKS = (*BUNDLED, *spotting.TASKS)
 TRACKING_RATE = 5.0  # frames a second; tracks hold at this rate
-CHECKPOINT_FORMAT = 1  # raise it when what a watcher makes of a frame changes
 _GOPRO = re.compile(r"G[HXP](?P<chapter>\d\d)(?P<recording>\d{4})", re.IGNORECASE)
 
 
@@ -47,7 +45,8 @@ def analyze(
     Args:
         videos: One file, or the files of one recording in their order.
         out: The project's folder; by default `NAME.touchline` in the current one.
-        models: Each takes the place of the bundled model of its task.
+        models: Each takes the place of the bundled model of its task. One from `train events`,
+            `proposals` or `replays` answers for what it has learnt, in any kind of footage.
         objects: Track the players, the ball and the goals too, at five frames a second.
             That takes many times as long.
 
@@ -59,14 +58,16 @@ def analyze(
     paths = [video.path for video in recording.videos]
     folder = Path(out or paths[0].stem + ".touchline")
     _check_order_of_chapters(paths)
-    chosen = _choose_models(models, TASKS if objects else TASKS[:2])
+    chosen = _choose_models(models, BUNDLED if objects else BUNDLED[:2])
     director = Director(chosen["broadcast"])
     Project.check_output(folder, paths)
-    checkpoint = _checkpoint(paths, chosen)
+    viewing = spotting.viewing_of(recording, folder / CACHE, chosen)
+    spotters = {t: spotting.open_spotter(chosen[t], viewing) for t in spotting.TASKS if t in chosen}
     with listening(recording) as cues:
-        shots, tracks = _look(recording, chosen, checkpoint)
+        shots, tracks, checkpoint = _look(viewing, spotters)
+        found = [spotter.finish(shots) for spotter in spotters.values()]
         analysis = replace(
-            read_editing(shots, director),
+            join(read_editing(shots, director), found),
             cues=tuple(cues()),
             damaged=tuple(recording.damaged),
             models=tuple(model.name for model in chosen.values()),
@@ -75,31 +76,29 @@ def analyze(
         project.save_analysis(analysis)
         if tracks:
             project.save_tracks(tracks)
+    spotting.keep_caches(found, viewing)
     checkpoint.clear()
     return Project(folder)
 
 
 def _look(
-    recording: Recording, chosen: dict[str, Model], checkpoint: Checkpoint
-) -> tuple[list[Shot], Tracks | None]:
-    finder, tracker = ShotFinder(chosen["shots"]), None
-    watchers: dict[str, tuple[Resumable, Size]] = {"shots": (finder, FRAMING_SIZE)}
-    if "objects" in chosen:
-        size = recording.width, recording.height
-        detector = load_detector(chosen["objects"].folder)
+    viewing: Viewing, spotters: dict[str, Spotter]
+) -> tuple[list[Shot], Tracks | None, Checkpoint]:
+    recording, tracker = viewing.footage, None
+    watchers = {
+        f"{task} {name}": watcher
+        for task, spotter in spotters.items()
+        for name, watcher in spotter.watchers().items()
+    }
+    if "objects" in viewing.models:
+        size, detector = (recording.width, recording.height), viewing.detector()
         tracker = ObjectTracker(detector, size, TRACKING_RATE)
         watchers["objects"] = tracker, detector.best_size(size)
-    quick = not tracker and recording.duration > QUICK_FROM_SECONDS
-    watch(recording, watchers, quick, checkpoint)
-    shots = finder.finish(recording.duration)
-    return shots, tracker.finish(shots) if tracker else None
-
-
-def _checkpoint(videos: Sequence[Path], chosen: dict[str, Model]) -> Checkpoint:
-    """It is of these very files, the models that look at them, and this version."""
-    files = [(fingerprint(path), path.stat().st_mtime_ns) for path in videos]
-    looking = {task: chosen[task].digest() for task in ("shots", "objects") if task in chosen}
-    return Checkpoint("analyze", CHECKPOINT_FORMAT, version("touchline"), files, looking)
+    looking = {task: model for task, model in viewing.models.items() if task != "broadcast"}
+    checkpoint = spotting.checkpoint_of(recording, looking, "analyze", list(watchers))
+    every_frame = bool(tracker) or any(spotter.every_frame for spotter in spotters.values())
+    shots = spotting.look(viewing, watchers, every_frame, checkpoint)
+    return shots, tracker.finish(shots) if tracker else None, checkpoint
 
 
 def _check_order_of_chapters(paths: Sequence[Path]) -> None:

@@ -2,39 +2,25 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from functools import partial
-from typing import Protocol
 
 import numpy as np
 
 from touchline.cues import find_cues
-from touchline.domain.boxes import Size
 from touchline.domain.event import Cue
 from touchline.domain.span import Span, clock
-from touchline.media import Recording, Watcher
+from touchline.events.spotter import Watchers
+from touchline.media import Recording
 from touchline.system.checkpoint import Arrays, Checkpoint
 from touchline.system.progress import on_progress, report
 
 log = logging.getLogger(__name__)
 
 
-class Resumable(Watcher, Protocol):
-    """A new watcher that is given another's `state` carries on exactly as that one would."""
-
-    def state(self) -> Arrays: ...
-
-    def restore(self, state: Arrays) -> None: ...
-
-
-def watch(
-    recording: Recording,
-    watchers: Mapping[str, tuple[Resumable, Size]],
-    quick: bool,
-    checkpoint: Checkpoint,
-) -> None:
+def watch(recording: Recording, watchers: Watchers, quick: bool, checkpoint: Checkpoint) -> None:
     """Show the watchers every frame that they have not seen by the checkpoint."""
 
     def state(time: float) -> dict[str, Arrays]:

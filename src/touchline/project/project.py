@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from touchline.media import Recording
     from touchline.objects.tracks import Tracks
 
+CACHE = "cache"
+
 
 class Project:
     """One recording's stored work. Close it, or use it in a `with` block, in one thread.
@@ -100,7 +102,7 @@ class Project:
     @property
     def cache(self) -> Path:
         """A folder for what can be worked out again. It need not exist."""
-        return self.folder / "cache"
+        return self.folder / CACHE
 
     def files(self) -> list[Path]:
         """The files that no output may replace."""
