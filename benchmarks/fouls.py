@@ -203,7 +203,7 @@ def training(folder):
 
     def mark(step, done, total):
         marks.setdefault("start", time.perf_counter())
-        if step.startswith("Reading the training") and done == len(clips):
+        if step.startswith("Reading") and done == len(clips):
             marks["tenth"] = time.perf_counter()
         if step.startswith("Reading"):
             marks["read"] = time.perf_counter()

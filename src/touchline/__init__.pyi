@@ -5,6 +5,7 @@ from .domain.laws import rule as rule
 from .jobs.align import align as align
 from .jobs.align import sync_cameras as sync_cameras
 from .jobs.analyze import analyze as analyze
+from .jobs.analyze_each import analyze_each as analyze_each
 from .jobs.build_mvfoul import build_mvfoul as build_mvfoul
 from .jobs.demo import run_demo as run_demo
 from .jobs.detect import detect as detect

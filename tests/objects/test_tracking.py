@@ -71,9 +71,11 @@ class Script:
         self._found[id(pixels)] = boxes[self._random.permutation(len(boxes))]
         return Frame(time, pixels)
 
-    def __call__(self, pixels, min_score):
-        boxes = self._found[id(pixels)]
-        return boxes[boxes.score >= min_score]
+    batch = 3  # as on a GPU
+
+    def each(self, pictures, min_score):
+        found = (self._found[id(pixels)] for pixels in pictures)
+        return [boxes[boxes.score >= min_score] for boxes in found]
 
     def track(self, rate=None, shots=()):
         tracker = ObjectTracker(self, SIZE, rate)

@@ -18,7 +18,7 @@ from touchline.cli import (
     shots,
 )
 from touchline.cli.app import app
-from touchline.cli.terminal import reporting
+from touchline.cli.terminal import is_first_process, reporting, silence
 from touchline.domain.errors import TouchlineError, cause_of
 
 __all__ = [
@@ -40,7 +40,7 @@ def main() -> None:
     # A polite kill unwinds as Ctrl-C does, so that drafts are cleared away.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with _flushing(), reporting():
+        with _flushing(), reporting() if is_first_process() else silence():
             app(prog_name="touchline")
     except BrokenPipeError:  # its reader, such as `head`, has seen enough
         sys.exit(1)

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from touchline.system.device import on_device
+from touchline.system.device import in_training, on_device
 
 app = typer.Typer(
     help="A video assistant for football.",
@@ -33,12 +33,15 @@ Ray = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Work on this Ray cluster; local starts one here."),
 ]
+Workers = Annotated[
+    int | None,
+    typer.Option(min=0, help="Processes that decode examples; by default, some with a GPU."),
+]
 _DEVICE_HELP = "auto (an NVIDIA GPU where there is one), cpu or cuda."
 
 
 def _in_training(context: typer.Context, device: str) -> str:
-    """Training on `cuda` asks that of torch alone; ONNX Runtime may stay on the CPU."""
-    context.with_resource(on_device("auto" if device == "cuda" else device))
+    context.with_resource(in_training(device))
     return device
 
 

@@ -13,7 +13,9 @@ from touchline.cli.app import (
     Epochs,
     ModelOut,
     Overwrite,
+    Ray,
     Seed,
+    Workers,
     app,
     models,
     train,
@@ -129,7 +131,8 @@ def train_fouls(
     password: Password = None,
     seed: Seed = 0,
     device: Device = "auto",
-    workers: Annotated[int, typer.Option(min=0, help="Processes that decode in fine-tuning.")] = 0,
+    workers: Workers = None,
+    ray: Ray = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Train a multi-view model of a foul's type and sanction."""

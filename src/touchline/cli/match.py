@@ -1,15 +1,20 @@
 """Commands for a match: from its video to a project, and from that to a reel or other tools."""
 
+from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import touchline
-from touchline.cli.app import Overwrite, app, with_device
+from touchline.cli.app import Overwrite, Ray, app, with_device
 from touchline.cli.display import print_table
 from touchline.cli.summary import print_project
+from touchline.domain.errors import TouchlineError, failure_of
 from touchline.domain.span import clock
+
+if TYPE_CHECKING:
+    from touchline.jobs.analyze_each import Outcome
 
 ProjectFolder = Annotated[Path, typer.Argument(metavar="PROJECT", help="A folder from analyze.")]
 
@@ -18,19 +23,44 @@ ProjectFolder = Annotated[Path, typer.Argument(metavar="PROJECT", help="A folder
 @with_device
 def analyze(
     videos: Annotated[
-        list[Path], typer.Argument(metavar="VIDEO...", help="One recording's files, in order.")
-    ],
-    out: Annotated[Path | None, typer.Option(help="The project; NAME.touchline if none.")] = None,
+        list[Path] | None,
+        typer.Argument(metavar="VIDEO...", help="One recording's files, in order."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(help="The project; NAME.touchline if none. With --each, a folder for them."),
+    ] = None,
     model: Annotated[
         list[str] | None, typer.Option(help="A model in place of its task's bundled one.")
     ] = None,
     objects: Annotated[
         bool, typer.Option("--objects", help="Track players, ball and goals too (slower).")
     ] = False,
+    each: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Every recording under it that is not done yet."),
+    ] = None,
+    ray: Ray = None,
 ) -> None:
     """Find a match's shots, replays, events and incidents, into a project folder."""
-    with touchline.analyze(videos, out, models=model or (), objects=objects) as project:
-        print_project(project.folder)
+    if each and not videos:
+        _conclude(touchline.analyze_each(each, out, models=model or (), objects=objects, ray=ray))
+    elif each or not videos:
+        raise TouchlineError("give either one recording's videos, or --each FOLDER")
+    elif ray is not None:
+        raise TouchlineError("--ray shares out many recordings; give them with --each FOLDER")
+    else:
+        with touchline.analyze(videos, out, models=model or (), objects=objects) as project:
+            print_project(project.folder)
+
+
+def _conclude(outcomes: "list[Outcome]") -> None:
+    for one in outcomes:
+        print(f"{one.state:9}{one.reason or one.project}")
+    count = Counter(one.state for one in outcomes)
+    print(f"{count['analysed']} analysed, {count['skipped']} skipped, {count['failed']} failed.")
+    if failed := [one.reason for one in outcomes if one.state == "failed"]:
+        raise failure_of(failed, len(outcomes))
 
 
 @app.command()

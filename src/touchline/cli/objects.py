@@ -13,6 +13,7 @@ from touchline.cli.app import (
     ModelOut,
     Overwrite,
     Seed,
+    Workers,
     app,
     evaluate,
     train,
@@ -129,7 +130,7 @@ def train_objects(
     licence: Annotated[str, typer.Option(help="The model's, for its card.")] = "unstated",
     seed: Seed = 0,
     device: Device = "auto",
-    workers: Annotated[int, typer.Option(min=0, help="Processes that load pictures.")] = 0,
+    workers: Workers = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Train a detector of players, the ball and goals."""

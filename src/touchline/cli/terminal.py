@@ -1,10 +1,12 @@
 """Shows progress and messages on standard error while a command runs."""
 
+import io
 import logging
+import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING
 
 from touchline.system.progress import on_progress
@@ -69,3 +71,16 @@ def reporting() -> Iterator[None]:
     finally:
         reporter.clear()
         log.removeHandler(reporter)
+
+
+def is_first_process() -> bool:
+    """Launchers of training number their processes. The first speaks for all."""
+    return os.environ.get("RANK", "0") == "0" or "MASTER_ADDR" not in os.environ
+
+
+@contextmanager
+def silence() -> Iterator[None]:
+    """Nothing is shown but an error that ends the command."""
+    logging.getLogger("touchline").setLevel(logging.ERROR)
+    with redirect_stdout(io.StringIO()):
+        yield

@@ -2,9 +2,8 @@
 
 import logging
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-
-import numpy as np
 
 from touchline.domain.errors import MediaError, TouchlineError
 from touchline.domain.incident import Incident
@@ -16,7 +15,6 @@ from touchline.fouls.judge import Judge
 from touchline.fouls.sampling import Follow
 from touchline.fouls.settings import FoulSettings
 from touchline.jobs.align import align
-from touchline.media import Frame
 from touchline.models import open_model
 from touchline.system.output import StrPath
 from touchline.system.progress import track
@@ -88,20 +86,9 @@ def judge_project(
 def follower() -> Follow:
     """Crops wide views to the players around the ball, with the bundled detector."""
     from touchline.jobs.detect import load_detector
-    from touchline.objects.follow import incident_crops
+    from touchline.objects.follow import cropped_to_incident
 
-    detector = load_detector()
-
-    def follow(frames: Sequence[Frame], contact: float) -> list[np.ndarray]:
-        crops = incident_crops(detector, frames, contact, aspect=16 / 9)
-        if crops is None:
-            return [frame.pixels for frame in frames]
-        return [
-            frame.pixels[top:bottom, left:right]
-            for frame, (left, top, right, bottom) in zip(frames, crops, strict=True)
-        ]
-
-    return follow
+    return partial(cropped_to_incident, load_detector())
 
 
 def _views(paths: list[Path], contacts: Sequence[float], speeds: Sequence[float]) -> list[View]:

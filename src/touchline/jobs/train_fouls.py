@@ -54,7 +54,8 @@ def train_fouls(
     password: str | None = None,
     seed: int = 0,
     device: str = "auto",
-    workers: int = 0,
+    workers: int | None = None,
+    ray: str | None = None,
     overwrite: bool = False,
 ) -> Model:
     """Train on the `train` splits, and choose and calibrate on `valid`. `test` is never opened.
@@ -64,8 +65,10 @@ def train_fouls(
     Args:
         preset: `default`, `paper`, or `stills`, which is chosen where the data are all stills.
         tasks: The heads to train, or the weight of each one's loss.
+        ray: A Ray cluster's address, or `local`, on which to read the views and cache features.
     """
     require_train_extra()
+    from touchline.training.device import loading_workers
     from touchline.training.fouls.train import FoulData, train
     from touchline.training.run import Run
 
@@ -92,10 +95,12 @@ def train_fouls(
     recipe = replace(recipe, shape=shape, schedule=_changed(recipe.schedule, **pace))
     _check(recipe)
     identity = f"fouls, {recipe}, {hashlib.sha256(repr(splits).encode()).hexdigest()}"
-    # The detector's session cannot be handed to another process.
-    run = Run(Path(out), identity, seed, device, 0 if follow else workers, overwrite)
+    # Cached features need no decoding, and the detector's session does not survive a fork.
+    workers = loading_workers(workers, device) if recipe.fine_tune and not follow else 0
+    run = Run(Path(out), identity, seed, device, workers, overwrite)
     check_output(run.out, overwrite=overwrite, inputs=paths)
-    return train(found, recipe, follower() if follow else None, run)
+    with run.helping_networks():
+        return train(found, recipe, follower() if follow else None, run, ray)
 
 
 def _read(

@@ -35,7 +35,7 @@ def train_objects(
     licence: str = "unstated",
     seed: int = 0,
     device: str = "auto",
-    workers: int = 0,
+    workers: int | None = None,
     overwrite: bool = False,
 ) -> Model:
     """Train a detector on data sets in COCO's, YOLO's or SoccerDB's layout.
@@ -51,6 +51,7 @@ def train_objects(
         credits: The data's sources, for the card. By default, the data sets' names.
     """
     require_train_extra()
+    from touchline.training.device import loading_workers
     from touchline.training.objects.presets import PRESETS
     from touchline.training.objects.recipe import train
     from touchline.training.run import Run
@@ -68,7 +69,7 @@ def train_objects(
     sets = [Path(each) for each in ([data] if isinstance(data, str | PathLike) else data)]
     learnt, held_out = _read_sets(sets, Path(images) if images else None)
     identity = f"objects, {recipe}, {_digest(learnt + held_out)}"
-    run = Run(Path(out), identity, seed, device, workers, overwrite)
+    run = Run(Path(out), identity, seed, device, loading_workers(workers, device), overwrite)
     sources = [*credits] or [each.resolve().name for each in sets]
     if recipe.start:
         sources.append(f"Started from the weights of {Path(recipe.start).name}")

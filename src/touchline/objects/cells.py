@@ -4,6 +4,8 @@ A cell holds a heat for each kind, then a box for each kind, then the three role
 offset of its centre from the cell's, and the logarithms of its width and height.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from touchline.domain.boxes import NONE, Boxes, Kind, Role, corners_of
@@ -17,12 +19,14 @@ BLOCK = 32
 _AROUND = np.mgrid[-1:2, -1:2].reshape(2, 1, 9)
 
 
-def find_centres(network: Network, pixels: np.ndarray, lowest: float) -> Boxes:
-    height, width, _ = pixels.shape
-    padded = np.zeros((1, height + -height % BLOCK, width + -width % BLOCK, 3), np.uint8)
-    padded[0, :height, :width] = pixels
-    ((cells,),) = network(in_blocks(padded))
-    return read_cells(cells[: -(-height // STRIDE), : -(-width // STRIDE)], lowest)
+def find_centres(network: Network, pictures: Sequence[np.ndarray], lowest: float) -> list[Boxes]:
+    height, width, _ = pictures[0].shape
+    shape = len(pictures), height + -height % BLOCK, width + -width % BLOCK, 3
+    padded = np.zeros(shape, np.uint8)
+    np.stack(pictures, out=padded[:, :height, :width])
+    (batch,) = network(in_blocks(padded))
+    rows, columns = -(-height // STRIDE), -(-width // STRIDE)
+    return [read_cells(cells[:rows, :columns], lowest) for cells in batch]
 
 
 def in_blocks(pictures: np.ndarray) -> np.ndarray:

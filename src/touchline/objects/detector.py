@@ -1,5 +1,6 @@
 """Finds players, the ball and goals in one picture."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Literal
 
@@ -19,6 +20,7 @@ NETWORK_FILE = "network.onnx"
 MIN_SCORE = 0.25
 SURE = 0.5
 LOWEST_RAW_SCORE = 0.07
+GPU_BATCH = 8
 Design = Literal["centres", "retinanet", "faster-rcnn"]
 
 
@@ -38,17 +40,24 @@ class DetectorSettings(BaseModel):
 
 
 def find_boxes(
-    find: Find, settings: DetectorSettings, labels: list[str], pixels: np.ndarray
-) -> Boxes:
-    """Every candidate in a picture of any size, best first, in that picture's pixels."""
-    size = size_of(pixels)
+    find: Find, settings: DetectorSettings, labels: list[str], pictures: Sequence[np.ndarray]
+) -> list[Boxes]:
+    """Every candidate in each of pictures of one size, best first, in their pixels."""
     if settings.whole_frames:
-        boxes = find(pixels, LOWEST_RAW_SCORE)
+        found = find(pictures, LOWEST_RAW_SCORE)
     else:
+        size = size_of(pictures[0])
         working = working_size(size)
-        boxes = find_at_every_size(find, resize(pixels, working), LOWEST_RAW_SCORE)
-        boxes = boxes.moved(np.divide(size, working))
-    boxes = boxes.clipped(size)
+        copies = [resize(pixels, working) for pixels in pictures]
+        found = find_at_every_size(find, copies, LOWEST_RAW_SCORE)
+        found = [boxes.moved(np.divide(size, working)) for boxes in found]
+    return [_ranked(*pair, settings, labels) for pair in zip(found, pictures, strict=True)]
+
+
+def _ranked(
+    boxes: Boxes, pixels: np.ndarray, settings: DetectorSettings, labels: list[str]
+) -> Boxes:
+    boxes = boxes.clipped(size_of(pixels))
     learnt = np.array([kind.label in labels for kind in Kind])[boxes.kind]
     boxes = in_context(boxes[learnt & (boxes.sizes.min(1) > 0)], pixels)
     lines = np.array([settings.calibration.get(kind.label, (1.0, 0.0)) for kind in Kind])
@@ -74,7 +83,11 @@ class Detector:
         self.model = model if isinstance(model, Model) else open_model(model, TASK)
         self.settings = self.model.settings(DetectorSettings)
         self.kinds = [kind for kind in Kind if kind.label in self.model.card.labels]
-        self._find = find or partial(find_centres, Network(self.model.file(NETWORK_FILE)))
+        self.batch = 1
+        if find is None:
+            network = Network(self.model.file(NETWORK_FILE))
+            find, self.batch = partial(find_centres, network), GPU_BATCH if network.on_gpu else 1
+        self._find = find
 
     def best_size(self, size: Size) -> Size:
         """The size at which to decode pictures of `size` for this detector."""
@@ -82,5 +95,9 @@ class Detector:
 
     def __call__(self, pixels: np.ndarray, min_score: float = MIN_SCORE) -> Boxes:
         """The boxes in (height, width, 3) RGB bytes, best first."""
-        boxes = find_boxes(self._find, self.settings, self.model.card.labels, pixels)
-        return boxes[boxes.score >= min_score]
+        return self.each([pixels], min_score)[0]
+
+    def each(self, pictures: Sequence[np.ndarray], min_score: float = MIN_SCORE) -> list[Boxes]:
+        """The boxes in each of pictures of one size. `batch` of them at once are quickest."""
+        found = find_boxes(self._find, self.settings, self.model.card.labels, pictures)
+        return [boxes[boxes.score >= min_score] for boxes in found]

@@ -131,3 +131,16 @@ def _duel(players: Boxes, ball_path: np.ndarray) -> np.ndarray:
     referee = players.role == Role.REFEREE
     gaps += 10 * (referee[:, None] | referee)
     return centres[list(np.unravel_index(gaps.argmin(), gaps.shape))].mean(0)
+
+
+def cropped_to_incident(
+    detector: Detector, frames: Sequence[Frame], contact: float
+) -> list[np.ndarray]:
+    """The frames' pixels, cut to `incident_crops` where there are any."""
+    crops = incident_crops(detector, frames, contact, aspect=16 / 9)
+    if crops is None:
+        return [frame.pixels for frame in frames]
+    return [
+        frame.pixels[top:bottom, left:right]
+        for frame, (left, top, right, bottom) in zip(frames, crops, strict=True)
+    ]

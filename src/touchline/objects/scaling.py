@@ -5,7 +5,7 @@ ones, so it also sees two reduced copies, which together add an eighth to the wo
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from PIL import Image
@@ -19,8 +19,8 @@ SIZES = {Kind.PLAYER: (36, 150), Kind.BALL: (10, 48), Kind.GOAL: (36, 150)}
 SAME_OBJECT = {Kind.PLAYER: 0.55, Kind.BALL: 0.1, Kind.GOAL: 0.2}
 MOST_BOXES = 100
 
-Find = Callable[[np.ndarray, float], Boxes]
-"""A network: takes a picture and the lowest score wanted."""
+Find = Callable[[Sequence[np.ndarray], float], list[Boxes]]
+"""A network: takes pictures of one size, and the lowest score wanted."""
 
 
 def working_scale(size: Size) -> float:
@@ -40,17 +40,20 @@ def size_of(pixels: np.ndarray) -> Size:
     return pixels.shape[1], pixels.shape[0]
 
 
-def find_at_every_size(find: Find, pixels: np.ndarray, lowest: float) -> Boxes:
-    picture, found = Image.fromarray(pixels), []
+def find_at_every_size(find: Find, pictures: Sequence[np.ndarray], lowest: float) -> list[Boxes]:
+    images, found = [Image.fromarray(pixels) for pixels in pictures], []
     for reduction in REDUCTIONS:
-        copy = pixels if reduction == 1 else np.asarray(picture.reduce(reduction))
-        boxes = find(copy, lowest)
-        least, most = np.array([SIZES[kind] for kind in Kind])[boxes.kind].T
-        length = boxes.sizes.max(1)
-        large_enough = (length >= least) | (reduction == REDUCTIONS[0])
-        small_enough = (length <= most) | (reduction == REDUCTIONS[-1])
-        found.append(boxes[large_enough & small_enough].moved(reduction))
-    return without_repeats(Boxes.join(found))
+        copies = pictures if reduction == 1 else [np.asarray(i.reduce(reduction)) for i in images]
+        found.append([_fitting(boxes, reduction) for boxes in find(copies, lowest)])
+    return [without_repeats(Boxes.join(parts)) for parts in zip(*found, strict=True)]
+
+
+def _fitting(boxes: Boxes, reduction: int) -> Boxes:
+    least, most = np.array([SIZES[kind] for kind in Kind])[boxes.kind].T
+    length = boxes.sizes.max(1)
+    large_enough = (length >= least) | (reduction == REDUCTIONS[0])
+    small_enough = (length <= most) | (reduction == REDUCTIONS[-1])
+    return boxes[large_enough & small_enough].moved(reduction)
 
 
 def without_repeats(boxes: Boxes) -> Boxes:

@@ -3,6 +3,7 @@
 import itertools
 from array import array
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 
@@ -24,7 +25,7 @@ FRAMES_A_BLOCK = 200
 
 
 class ObjectTracker:
-    """Feed it frames in order, of any size; then `finish`.
+    """Feed it frames in order, all of one size; then `finish`.
 
     Args:
         size: The size of picture that the boxes are given in.
@@ -42,6 +43,10 @@ class ObjectTracker:
         self._step, self._due = 1 / rate if rate else 0.0, -np.inf
         self._times = array("d")
         self._boxes, self._kits = [Boxes.of()], [np.zeros((0, 6), np.float16)]
+        self._waiting: list[np.ndarray] = []
+        self._thread = ThreadPoolExecutor(1)
+        self._working: Future[None] = Future()
+        self._working.set_result(None)
 
     def wants(self, time: float) -> bool:
         return time >= self._due - 0.001 and not (self._times and time <= self._times[-1])
@@ -51,19 +56,40 @@ class ObjectTracker:
             return
         on_time = frame.time - self._due < self._step
         self._due = (self._due if on_time else frame.time) + self._step
-        boxes = self._detector(frame.pixels, min(FAINTEST, self._min_score))
-        ball = boxes.kind == Kind.BALL
-        boxes = boxes[~ball | (ball.cumsum() <= MOST_BALLS)].having(frame=len(self._times))
-        self._kits.append(kits_of(frame.pixels, boxes))
-        self._boxes.append(boxes.moved(np.divide(self._size, size_of(frame.pixels))))
         self._times.append(frame.time)
-        if len(self._times) % FRAMES_A_BLOCK == 0:  # small arrays are mostly overhead
+        self._waiting.append(frame.pixels)
+        if len(self._waiting) == self._detector.batch:
+            self._hand_over()
+
+    def _hand_over(self) -> None:
+        """The detector works on one batch in its thread while the caller decodes the next."""
+        self._working.result()
+        pictures, self._waiting = self._waiting, []
+        self._working = self._thread.submit(self._look, pictures, len(self._times) - len(pictures))
+
+    def _catch_up(self) -> None:
+        if self._waiting:
+            self._hand_over()
+        self._working.result()
+
+    def _look(self, pictures: list[np.ndarray], first: int) -> None:
+        found = self._detector.each(pictures, min(FAINTEST, self._min_score))
+        for number, (pixels, boxes) in enumerate(zip(pictures, found, strict=True), first):
+            self._keep(pixels, boxes, number)
+
+    def _keep(self, pixels: np.ndarray, boxes: Boxes, number: int) -> None:
+        ball = boxes.kind == Kind.BALL
+        boxes = boxes[~ball | (ball.cumsum() <= MOST_BALLS)].having(frame=number)
+        self._kits.append(kits_of(pixels, boxes))
+        self._boxes.append(boxes.moved(np.divide(self._size, size_of(pixels))))
+        if (number + 1) % FRAMES_A_BLOCK == 0:  # small arrays are mostly overhead
             last = slice(-FRAMES_A_BLOCK, None)
             self._boxes[last] = [Boxes.join(self._boxes[last])]
             self._kits[last] = [np.concatenate(self._kits[last])]
 
     def state(self) -> dict[str, np.ndarray]:
         """All that it has seen so far, for `restore`."""
+        self._catch_up()
         own = {"due": np.array(self._due), "times": np.array(self._times)}
         return own | {"kits": np.concatenate(self._kits)} | Boxes.join(self._boxes).columns()
 
@@ -74,6 +100,7 @@ class ObjectTracker:
 
     def finish(self, shots: Sequence[Span] = ()) -> Tracks:
         """Link the boxes, starting afresh with each of `shots`, and split the teams."""
+        self._catch_up()
         times, found = np.array(self._times), Boxes.join(self._boxes)
         kits = np.concatenate(self._kits)
         cuts = np.searchsorted(times, [shot.start - 0.001 for shot in shots[1:]])

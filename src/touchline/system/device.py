@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from touchline.domain.errors import check_choice
 
@@ -31,3 +31,8 @@ def on_device(name: str) -> Iterator[None]:
         yield
     finally:
         os.environ[VARIABLE] = before
+
+
+def in_training(name: str) -> AbstractContextManager[None]:
+    """Training on `cuda` asks that of torch alone: ONNX Runtime uses a GPU only if it can."""
+    return on_device("auto" if name == "cuda" else name)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
-from touchline.domain.errors import TouchlineError, cause_of
+from touchline.domain.errors import TouchlineError, cause_of, failure_of
 from touchline.system.extras import require_ray_extra
 from touchline.system.progress import as_part, report
 
@@ -60,8 +60,7 @@ def each(
 
 def raise_failures(failures: Sequence[Failure], total: int) -> None:
     if failures:
-        reasons = "; ".join(failure.reason for failure in failures)
-        raise TouchlineError(f"{len(failures)} of {total} failed: {reasons}")
+        raise failure_of([failure.reason for failure in failures], total)
 
 
 def _attempt(work: Callable[[Item], Result], item: Item) -> Result | Failure:

@@ -1,9 +1,13 @@
 """The chosen device, and its precision, for networks that run in torch."""
 
+import os
+
 import torch
 
 from touchline.domain.errors import TouchlineError
 from touchline.system.device import chosen_device
+
+MOST_WORKERS = 12
 
 
 def torch_device(name: str = "auto") -> torch.device:
@@ -33,3 +37,12 @@ def mixed_precision(device: torch.device) -> torch.autocast:
     """Inside it, outputs may be in half precision, which NumPy cannot take: call `.float()`."""
     precision = half_type(device)
     return torch.autocast(device.type, precision, enabled=precision is not None)
+
+
+def loading_workers(asked: int | None, device: str) -> int:
+    """Processes that decode examples. Left to us, a GPU gets enough not to wait for them."""
+    if asked is not None:
+        return asked
+    if torch_device(device).type == "cpu":
+        return 0
+    return min(MOST_WORKERS, (os.cpu_count() or 1) // torch.cuda.device_count())

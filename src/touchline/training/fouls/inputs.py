@@ -3,8 +3,7 @@
 import hashlib
 import logging
 import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
@@ -19,8 +18,8 @@ from touchline.fouls.encoder import Encoder
 from touchline.fouls.sampling import Follow, sample_view
 from touchline.fouls.settings import EncoderSettings, Sampling
 from touchline.models.hub import CACHE_FORMAT
+from touchline.system.each import each, raise_failures
 from touchline.system.output import whole
-from touchline.system.progress import track
 from touchline.training.fouls.augment import augment
 from touchline.training.fouls.examples import Example
 
@@ -28,6 +27,8 @@ log = logging.getLogger(__name__)
 
 
 class Inputs(Protocol):
+    def is_ready(self, view: View) -> bool: ...
+
     def prepare(self, view: View) -> None:
         """Raises MediaError for a view that cannot be used."""
 
@@ -53,21 +54,27 @@ class Features:
         self._folder = user_cache_path("touchline") / "features" / graph.stem
         self._kept: dict[View, np.ndarray] = {}
 
+    def is_ready(self, view: View) -> bool:
+        return view.source.is_file() and self._path(view).is_file()
+
     def prepare(self, view: View) -> None:
         if not view.source.is_file():
             raise MediaError(f"{view.source}: no such file")
-        file = view.source.stat()
-        facts = view.source.resolve(), file.st_size, file.st_mtime_ns, view.contact, view.speed
-        key = _digest(*facts, view.span, self._sampling, self._copies, CACHE_FORMAT)
-        path = self._folder / f"{key:032x}.npy"
-        if not path.is_file():
+        if not (path := self._path(view)).is_file():
             features = self._encode(view)
             with whole(path, overwrite=True) as draft:
                 np.save(draft, features)
-        self._kept[view] = np.load(path)
 
     def __call__(self, view: View, augmented: bool) -> np.ndarray:
+        if view not in self._kept:
+            self._kept[view] = np.load(self._path(view))
         return self._kept[view][int(torch.randint(self._copies, ())) if augmented else 0]
+
+    def _path(self, view: View) -> Path:
+        file = view.source.stat()
+        facts = view.source.resolve(), file.st_size, file.st_mtime_ns, view.contact, view.speed
+        key = _digest(*facts, view.span, self._sampling, self._copies, CACHE_FORMAT)
+        return self._folder / f"{key:032x}.npy"
 
     def _encode(self, view: View) -> np.ndarray:
         pictures = sample_view(view, self._sampling, self._follow)
@@ -81,6 +88,9 @@ class Pictures:
     def __init__(self, sampling: Sampling, follow: Follow | None, augments: bool) -> None:
         self._sampling, self._follow, self._augments = sampling, follow, augments
 
+    def is_ready(self, view: View) -> bool:
+        return False
+
     def prepare(self, view: View) -> None:
         self(view, augmented=False)
 
@@ -92,30 +102,29 @@ class Pictures:
         return np.broadcast_to(pictures, (self._sampling.frames, *pictures.shape[1:]))
 
 
-def readable(examples: Sequence[Example], inputs: Inputs, step: str) -> list[Example]:
+def readable(
+    splits: Sequence[Sequence[Example]], inputs: Inputs, ray: str | None = None
+) -> list[list[Example]]:
     """Prepare every view. Damaged ones are reported and left out; labels stay with their views."""
-    views = list(dict.fromkeys(view for one in examples for view in one.views))
-    pool = ThreadPoolExecutor(os.cpu_count())
-    try:
-        errors = pool.map(_catching(inputs.prepare), views)
-        damaged = {v: e for v, e in zip(track(views, step), errors, strict=True) if e}
-    finally:
-        pool.shutdown(cancel_futures=True)
-    for error in damaged.values():
-        log.warning("Skipping %s", error)
-    kept = (replace(e, views=tuple(v for v in e.views if v not in damaged)) for e in examples)
+    views = dict.fromkeys(view for split in splits for one in split for view in one.views)
+    # A cluster's workers have another current folder.
+    wanted = {
+        replace(view, source=view.source.absolute()) if ray else view: view
+        for view in views
+        if not inputs.is_ready(view)
+    }
+    step, threads = "Reading the views", os.cpu_count() or 1
+    results = dict(each(inputs.prepare, list(wanted), step, ray=ray, threads=threads))
+    failed = {view: failure for sent, view in wanted.items() if (failure := results[sent])}
+    raise_failures([f for f in failed.values() if not isinstance(f.error, MediaError)], len(wanted))
+    for failure in failed.values():
+        log.warning("Skipping %s", failure.reason)
+    return [_without(failed, split) for split in splits]
+
+
+def _without(views: Container[View], examples: Sequence[Example]) -> list[Example]:
+    kept = (replace(e, views=tuple(v for v in e.views if v not in views)) for e in examples)
     return [one for one in kept if one.views]
-
-
-def _catching(prepare: Callable[[View], None]) -> Callable[[View], str | None]:
-    def attempt(view: View) -> str | None:
-        try:
-            prepare(view)
-        except MediaError as error:
-            return str(error)
-        return None
-
-    return attempt
 
 
 def _digest(*facts: object) -> int:

@@ -95,7 +95,8 @@ class Learner:
     def predict(self, network: nn.Module, examples: Sequence[Example]) -> Unseen:
         items = _Items(examples, self.inputs, [], training=False)
         logits, strangeness, device = [], [], device_of(network)
-        for *batch, _ in DataLoader(items, self.recipe.schedule.batch_size, collate_fn=_collate):
+        size, workers = self.recipe.schedule.batch_size, self.run.workers
+        for *batch, _ in DataLoader(items, size, collate_fn=_collate, num_workers=workers):
             _, strange, *rows = (out.cpu() for out in network(*(part.to(device) for part in batch)))
             logits.append(rows)
             strangeness.append(strange[batch[2] > 0])

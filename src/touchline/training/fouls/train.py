@@ -52,7 +52,9 @@ class FoulData:
         return all(is_image(view.source) for one in self.train for view in one.views)
 
 
-def train(data: FoulData, recipe: Recipe, follow: Follow | None, run: Run) -> Model:
+def train(
+    data: FoulData, recipe: Recipe, follow: Follow | None, run: Run, ray: str | None = None
+) -> Model:
     tasks = list(recipe.tasks)
     learn, valid = (make_examples(s, tasks, recipe.soft_targets) for s in (data.train, data.valid))
     tasks = list(find_classes(learn, tasks))
@@ -65,10 +67,11 @@ def train(data: FoulData, recipe: Recipe, follow: Follow | None, run: Run) -> Mo
         check_export(backbone)
         graph, inputs = None, Pictures(sampling, follow, augments=recipe.copies > 1)
     else:
-        graph = frozen_graph(backbone)
+        with run.processes.main_process_first():
+            graph = frozen_graph(backbone)
         inputs = Features(graph, encoder, sampling, follow, recipe.copies)
-    learn = readable(learn, inputs, "Reading the training views")
-    valid = readable(valid, inputs, "Reading the validation views")
+    with run.processes.main_process_first():  # the others then find the features cached
+        learn, valid = readable([learn, valid], inputs, ray)
     if not learn:
         raise DataError("none of the training views can be read")
     classes = find_classes(learn, tasks, FOLDS if recipe.only_told_apart else 1)

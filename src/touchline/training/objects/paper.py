@@ -15,8 +15,9 @@ from touchline.media import resize
 from touchline.metrics.objects import Matches
 from touchline.models import Model
 from touchline.objects.datasets import read_at_size
-from touchline.objects.detector import LOWEST_RAW_SCORE, DetectorSettings
+from touchline.objects.detector import DetectorSettings
 from touchline.objects.scaling import Find, scaled, size_of
+from touchline.training.device import torch_device
 from touchline.training.loop import device_of, fit
 from touchline.training.objects.crops import Crop, Crops
 from touchline.training.objects.fpn import Faster, Retina, Target
@@ -103,23 +104,23 @@ def fit_paper(
     )
 
 
-def paper_find(network: nn.Module, settings: DetectorSettings) -> Find:
-    network.eval().to("cuda" if torch.cuda.is_available() else "cpu")
+def paper_find(network: nn.Module, settings: DetectorSettings, device: torch.device) -> Find:
+    network.eval().to(device)
 
-    def find(pixels: np.ndarray, lowest: float = LOWEST_RAW_SCORE) -> Boxes:
+    def find(pixels: np.ndarray, lowest: float) -> Boxes:
         own = size_of(pixels)
         size = _paper_size(own) if settings.whole_frames else own
         boxes = _run(network, resize(pixels, size)).moved(np.divide(own, size))
         return boxes[boxes.score >= lowest]
 
-    return find
+    return lambda pictures, lowest: [find(pixels, lowest) for pixels in pictures]
 
 
 def load_paper(model: Model) -> Find:
     settings = model.settings(DetectorSettings)
     network = build_paper(settings, pretrained=False)
     load_weights(network, str(model.file(WEIGHTS_FILE)))
-    return paper_find(network, settings)
+    return paper_find(network, settings, torch_device())
 
 
 def _run(network: nn.Module, pixels: np.ndarray) -> Boxes:

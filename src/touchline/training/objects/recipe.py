@@ -50,9 +50,9 @@ def train(
             find = export_small(network, learnt, preset, Path(folder))
         else:
             fit_paper(network, learnt, held_out, preset, run)
-            find = paper_find(network, settings)
+            find = paper_find(network, settings, run.processes.device)
         save_weights(network, Path(folder))
-        found = find_in(held_out, lambda pixels: find_boxes(find, settings, labels, pixels))
+        found = find_in(held_out, lambda pixels: find_boxes(find, settings, labels, [pixels])[0])
         matches = Matches(held_out, found)
         settings.calibration = {k.label: _calibration(*matches.outcomes(k)) for k in Kind}
         card = ModelCard(
