@@ -1,3 +1,6 @@
+from .domain.call import Call as Call
+from .domain.category import Category as Category
+from .domain.errors import ConflictError as ConflictError
 from .domain.errors import TouchlineError as TouchlineError
 from .domain.foul import FoulProperties as FoulProperties
 from .domain.laws import Facts as Facts
@@ -19,13 +22,20 @@ from .jobs.export import export as export
 from .jobs.follow import follow as follow
 from .jobs.hard_frames import hard_frames as hard_frames
 from .jobs.highlights import highlights as highlights
+from .jobs.highlights import render_reel as render_reel
+from .jobs.highlights import suggest_reel as suggest_reel
 from .jobs.import_events import import_events as import_events
 from .jobs.import_model import import_model as import_model
+from .jobs.incident_review import judge_incident as judge_incident
+from .jobs.incident_review import propose_alignment as propose_alignment
 from .jobs.inspect import inspect as inspect
 from .jobs.inspect_mvfoul import inspect_mvfoul as inspect_mvfoul
 from .jobs.judge import judge as judge
 from .jobs.judge import judge_project as judge_project
 from .jobs.judge import load_judge as load_judge
+from .jobs.projects import create_project as create_project
+from .jobs.projects import open_mvfoul as open_mvfoul
+from .jobs.projects import open_project as open_project
 from .jobs.train_broadcast import train_broadcast as train_broadcast
 from .jobs.train_events import train_events as train_events
 from .jobs.train_fouls import train_fouls as train_fouls
@@ -34,5 +44,7 @@ from .jobs.train_shots import train_shots as train_shots
 from .models import bundled_models as bundled_models
 from .models import open_model as open_model
 from .project import Project as Project
+from .project.recent import forget_recent as forget_recent
+from .project.recent import recent_projects as recent_projects
 from .system.device import on_device as on_device
 from .system.progress import on_progress as on_progress

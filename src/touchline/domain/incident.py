@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from touchline.domain.call import Call
 from touchline.domain.foul import FoulProperties
+from touchline.domain.laws import NOTHING_KNOWN, Facts, Ruling, rule
 from touchline.domain.view import View
 
 
@@ -46,6 +48,11 @@ class Incident:
         properties: A person's decision or a data set's labels, never a model's guess.
         time: When it happened on the recording's clock, if it comes from one.
         label: The event that it was found as: a foul, a card or a penalty.
+        draft: A decision that its reviewer is still filling in. Nothing is learnt from it.
+        blind: Whether it was decided before the reviewer had seen a model's suggestion.
+        call: What the referee gave on the pitch.
+        facts: What the Laws need to know besides the properties.
+        truth: A data set's labels, where a project holds a person's review of that data set.
     """
 
     id: str
@@ -54,3 +61,27 @@ class Incident:
     time: float | None = None
     label: str = "foul"
     origin: Origin | None = None
+    draft: FoulProperties | None = None
+    blind: bool = False
+    call: Call | None = None
+    facts: Facts = NOTHING_KNOWN
+    note: str = ""
+    truth: FoulProperties | None = None
+
+    @property
+    def form(self) -> FoulProperties:
+        """What its reviewer last entered."""
+        return self.draft or self.properties or FoulProperties()
+
+    @property
+    def stood(self) -> bool | None:
+        """Whether the decision bears out the on-field call; None unless both are known."""
+        return self.call and self.properties and self.call.stands(self.properties, self.facts)
+
+    @property
+    def card_stood(self) -> bool | None:
+        return self.call and self.properties and self.call.card_stands(self.properties, self.facts)
+
+    def ruling(self, properties: FoulProperties | None = None) -> Ruling:
+        """What the Laws make of `properties`, by default of the form, with the facts and call."""
+        return rule(properties or self.form, (self.call or Call()).added_to(self.facts))

@@ -206,6 +206,13 @@ def _shortened(span: Span, time: float, length: float) -> Span:
     return Span(start, start + length).within(span)
 
 
+def clip_of(event: Event, recording: Span) -> Clip:
+    """An event's span. One that is a mere instant gets a few seconds around it."""
+    around = Span(event.time - SHORTEST_LEAD, event.time + SHORTEST_LAG).within(recording)
+    span = event if event.duration >= 1 else around
+    return Clip(span.start, span.end, title(event))
+
+
 def title(event: Event) -> str:
     ours = event.label in INTEREST or event.label in SOCCERDB_NAMES
     label = event.label.replace("-", " ").capitalize() if ours else event.label

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from touchline.domain.errors import TouchlineError
 from touchline.domain.span import Span, clock
 from touchline.domain.view import View
 from touchline.fouls.align_pictures import Strip, find_contact, find_speed
@@ -26,20 +25,29 @@ class Method(StrEnum):
 
 @dataclass(frozen=True)
 class Alignment:
-    """`sync` is the best match with the first view's sound, where one was looked for."""
+    """`sync` is the best match with the first view's sound, where one was looked for.
+
+    Attributes:
+        problem: Why no contact could be proposed. The view is then as it was given.
+    """
 
     view: View
     method: Method
     sync: Sync | None = None
+    problem: str | None = None
 
 
 def propose_contacts(views: Sequence[View]) -> list[View]:
     """The same views, with better guesses in place of the contacts that are not confirmed.
 
-    A confirmed view's speed stays, as does any other than 1, which someone has set.
+    A view in which no contact can be proposed is left out.
     """
-    speed_given = [view.confirmed or view.speed != 1 for view in views]
-    return [one.view for one in align_views(views, speed_given)]
+    return [one.view for one in align_unconfirmed(views) if not one.problem]
+
+
+def align_unconfirmed(views: Sequence[View]) -> list[Alignment]:
+    """A confirmed view's speed stays, as does any other than 1, which someone has set."""
+    return align_views(views, [view.confirmed or view.speed != 1 for view in views])
 
 
 def align_views(views: Sequence[View], speed_given: Sequence[bool]) -> list[Alignment]:
@@ -56,7 +64,7 @@ def align_views(views: Sequence[View], speed_given: Sequence[bool]) -> list[Alig
         return []
     first = _by_sight(views[0], speed_given[0])
     others = views[1:]
-    syncs = _hear(first.view, others)
+    syncs = [None] * len(others) if first.problem else _hear(first.view, others)
     aligned = [first]
     for view, sync, keep_speed in zip(others, syncs, speed_given[1:], strict=True):
         if sync and sync.trusted:
@@ -96,10 +104,8 @@ def _audible(view: View) -> Video | None:
 def _by_sound(view: View, first: View, sync: Sync) -> Alignment:
     contact = sync.time_in_other(first.contact)
     if not Video(view.source).span.holds(contact):
-        raise TouchlineError(
-            f"{view.source}: by its sound it was not recording at {first.contact:.2f} s of "
-            f"{first.source}, where the contact is; give the contact or leave this view out"
-        )
+        problem = f"by its sound it was not recording at {first.contact:.2f} s of {first.source}"
+        return Alignment(view, Method.GIVEN, sync, f"{problem}, where the contact is")
     # It runs in step with the first view, so it is a replay only if that is one.
     view = replace(view, contact=contact, speed=first.speed, replay=first.replay)
     return Alignment(bound_by_cuts(view), Method.SOUND, sync)
@@ -115,10 +121,8 @@ def _by_sight(view: View, keep_speed: bool) -> Alignment:
     if span.duration > LONGEST_SEARCH:
         if view.span:
             return Alignment(view, Method.GIVEN)
-        raise TouchlineError(
-            f"{view.source}: {clock(span.duration)} is too long to search for a contact; "
-            "give its time with --contact"
-        )
+        problem = f"{clock(span.duration)} is too long to search for a contact"
+        return Alignment(view, Method.GIVEN, problem=problem)
     strip = Strip.read(video, span)
     video.warn_of_damage()
     return Alignment(_from_strip(view, strip, keep_speed), Method.PICTURES)

@@ -34,7 +34,12 @@ def align(
             raise TouchlineError(f"there are more {name} ({len(values)}) than views ({len(views)})")
     given = enumerate(zip_longest(map(Path, views), contacts, speeds))
     known = [_view(path, contact, speed, number > 0) for number, (path, contact, speed) in given]
-    return align_views([view for view, _ in known], [speed_given for _, speed_given in known])
+    aligned = align_views([view for view, _ in known], [speed_given for _, speed_given in known])
+    if lost := next((one for one in aligned if one.problem), None):
+        raise TouchlineError(
+            f"{lost.view.source}: {lost.problem}; give its time with --contact, or leave it out"
+        )
+    return aligned
 
 
 def sync_cameras(videos: Sequence[StrPath]) -> list[Sync]:

@@ -51,18 +51,45 @@ def highlights(
         cues: Use crowd peaks too, as moments of their own.
         lead: The seconds shown before each event, in place of its own span's.
     """
+    clips = suggest_reel(
+        project, minutes, labels=labels, min_score=min_score, replays=replays, cues=cues, lead=lead
+    )
+    return _write(project, clips, Path(out), overwrite)
+
+
+def suggest_reel(
+    project: StrPath,
+    minutes: float = 3.0,
+    *,
+    labels: Collection[str] = (),
+    min_score: float = 0.0,
+    replays: bool = True,
+    cues: bool = False,
+    lead: float | None = None,
+) -> list[Clip]:
+    """The clips that `highlights` would write. `project.reel.save` keeps them for editing."""
     if not 0 < minutes < math.inf:
         raise TouchlineError(f"a reel's minutes must be above 0, not {minutes:g}")
     if lead is not None and not 0 <= lead < math.inf:
         raise TouchlineError(f"a lead-in must be 0 seconds or more, not {lead:g}")
     with Project(project) as opened:
         events = _candidates(opened, labels, min_score, cues)
-        recording, inputs = opened.recording(), opened.files()
         again, shots = opened.events.replays(), opened.analysis().shots
-    clips = plan_reel(
-        events, again, shots, recording.span, minutes * 60, with_replays=replays, lead=lead
-    )
-    out = Path(out)
+        span = Span(0.0, opened.duration)
+    return plan_reel(events, again, shots, span, minutes * 60, with_replays=replays, lead=lead)
+
+
+def render_reel(project: StrPath, out: StrPath, *, overwrite: bool = False) -> list[Clip]:
+    """Write the clips picked in `project.reel`, in their order and in `highlights`' formats."""
+    with Project(project) as opened:
+        if not (clips := list(opened.reel)):
+            raise ProjectError(f"{opened.folder}: no clip has been picked for its reel")
+    return _write(project, clips, Path(out), overwrite)
+
+
+def _write(project: StrPath, clips: list[Clip], out: Path, overwrite: bool) -> list[Clip]:
+    with Project(project) as opened:
+        recording, inputs = opened.recording(), opened.files()
     if (format := out.suffix.lower().removeprefix(".")) not in EDIT_FORMATS:
         return write_reel(recording, clips, out, overwrite=overwrite, inputs=inputs)
     clips = _as_cut(clips, _reel_rate(recording), out)

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from touchline.domain.errors import DataError, TouchlineError
-from touchline.domain.halves import find_halves
 from touchline.domain.tag import Tag, check_count
 from touchline.domain.timeline import Status, TimelineEvent
 from touchline.formats.listings import read_listing
@@ -66,7 +65,7 @@ def import_events(
         format: `csv`, `sportscode`, `soccernet`, `soccernet-results`, `soccerdb`, `osl` or `json`.
             By default it is told from the content.
         offset: Seconds to add to every time.
-        half_starts: When each half starts. By default two files are the two halves.
+        half_starts: When each half starts. By default the marked kick-offs, or two files' starts.
         half: The recording is this half alone, so the others' events are left out.
         videos: What the file calls each of the recording's videos, if not by their own names.
         min_score: Leave out predictions that score less.
@@ -81,14 +80,14 @@ def import_events(
     path = Path(file)
     with Project(project) as opened:
         parts, duration = opened.sources.parts(), opened.duration
-        halves = find_halves([part.start for part in parts], duration, half_starts, half)
+        halves = opened.halves(half_starts, half)
         listing = read_listing(path, format, duration - offset)
         tags = [(t, at) for at, tags in tags_by_start(listing, parts, videos, path) for t in tags]
         check_count(len(tags), path)
         ours = [(tag, at) for tag, at in tags if half is None or tag.half in (None, half)]
         strong = [(tag, at) for tag, at in ours if not _is_weak(tag, min_score)]
         rows = _placed(strong, Placer(duration, halves, offset), skip_outside, path)
-        with opened.transaction():
+        with opened.transaction(f"{'Remove the events of' if undo else 'Import'} {path.name}"):
             counts = _merge(Merger(opened.events), rows, undo, path)
     outside = len(tags) - len(ours) + len(strong) - len(rows)
     return Imported(**counts, weak=len(ours) - len(strong), outside=outside)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from touchline.domain.errors import MediaError, TouchlineError
+from touchline.domain.errors import MediaError, ProjectError, TouchlineError
 from touchline.domain.incident import Incident
 from touchline.domain.verdict import Verdict
 from touchline.domain.view import View
@@ -71,11 +71,14 @@ def judge_project(
     loaded = model if isinstance(model, Judge) else load_judge(model)
     judged = []
     with Project(project) as opened:
-        opened.recording()  # Says so once if the videos have moved.
+        opened.sources.present()  # Says so once if the videos have moved.
         for incident in track(list(opened.incidents), "Judging"):
             try:
-                verdict = loaded.verdict(propose_contacts(incident.views))
-            except MediaError as error:
+                opened.sources.check_present(view.source for view in incident.views)
+                if not (views := propose_contacts(incident.views)):
+                    raise MediaError("no view's contact is known")
+                verdict = loaded.verdict(views)
+            except (MediaError, ProjectError) as error:
                 log.warning("Skipping %s: %s", incident.id, error)
                 continue
             opened.incidents.save_verdict(incident, verdict.model, verdict.as_json())

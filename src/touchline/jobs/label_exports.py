@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from touchline.domain.halves import find_halves
 from touchline.domain.labels import CARD, CARDS, SOCCERDB_NAMES, SOCCERNET_NAMES, own_label
 from touchline.domain.span import Span
 from touchline.domain.tag import printable
@@ -42,7 +41,7 @@ def soccernet_text(
     predictions: bool,
 ) -> str:
     parts = project.sources.parts()
-    halves = find_halves([part.start for part in parts], project.duration, half_starts, half)
+    halves = project.halves(half_starts, half)
     if len(halves) == 1 and half is None and project.duration > LONGEST_HALF:
         log.warning("All events are written as the first half's; --half-start tells them apart.")
     named = _named(_with_kinds_of_card(project, events), SOCCERNET_NAMES, "SoccerNet")

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 
+from touchline.domain.category import LAG_SECONDS, LEAD_SECONDS
 from touchline.domain.errors import DataError
 from touchline.domain.labels import own_label
 from touchline.domain.span import Span, clock
 from touchline.domain.tag import Listing, Tag, details_of, printable
 from touchline.domain.timeline import Status, TimelineEvent
-from touchline.project.events import LAG_SECONDS, LEAD_SECONDS
 from touchline.project.merging import content_id
 from touchline.project.sources import Part
 

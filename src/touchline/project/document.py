@@ -18,6 +18,7 @@ def describe(project: Project, events: Iterable[TimelineEvent]) -> Json:
     analysis, verdicts = project.analysis(), project.incidents.verdicts()
     return {
         "duration": _rounded(project.duration),
+        "kickoffs": {half: _rounded(time) for half, time in project.clock().kickoffs.items()},
         "footage": analysis.footage,
         "videos": [
             {"path": str(part.path), **_span(Span(part.start, part.start + part.duration))}
@@ -34,6 +35,8 @@ def describe(project: Project, events: Iterable[TimelineEvent]) -> Json:
         ],
         "cues": [_span(c) | {"kind": c.kind, "strength": c.strength} for c in analysis.cues],
         "reviewed": list(map(_span, project.reviewed())),
+        "reel": [_span(clip) | {"title": clip.title} for clip in project.reel],
+        "categories": list(map(asdict, project.categories)),
         "damaged": list(map(_span, analysis.damaged)),
         "models": analysis.models,
     }
@@ -67,6 +70,13 @@ def _incident(incident: Incident) -> Json:
         "time": _rounded(incident.time),
         "views": list(map(_view, incident.views)),
         "decision": incident.properties and asdict(incident.properties),
+        "blind": incident.blind,
+        "call": incident.call and asdict(incident.call),
+        "stood": incident.stood,
+        "card_stood": incident.card_stood,
+        "facts": asdict(incident.facts),
+        "note": incident.note,
+        "truth": incident.truth and asdict(incident.truth),
     }
 
 

@@ -1,16 +1,23 @@
 """Opening and making projects, and what they hold besides events and incidents."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from touchline.domain.analysis import Analysis, FootageKind
 from touchline.domain.errors import ProjectError
-from touchline.domain.span import Span, merge, subtract
+from touchline.domain.halves import find_halves
+from touchline.domain.match_clock import MatchClock
+from touchline.domain.span import Span, between, merge, subtract
+from touchline.domain.tag import printable
+from touchline.project.categories import Categories
+from touchline.project.dataset import DataSet
 from touchline.project.events import Events
 from touchline.project.incidents import Incidents
+from touchline.project.journal import Edits, History, Journal
+from touchline.project.reel import Reel
 from touchline.project.sources import Sources
 from touchline.project.store import DATABASE, Records, Store, create_store, is_project
 from touchline.system.output import StrPath, check_writable, is_draft, whole
@@ -25,7 +32,8 @@ CACHE = "cache"
 class Project:
     """One recording's stored work. Close it, or use it in a `with` block, in one thread.
 
-    Every change is saved at once. Several processes may have a project open.
+    Every change is saved at once, and a person's can be undone. Several
+    processes may have a project open.
 
     Raises:
         ProjectError: The folder is not a project, is damaged, or is of a newer format.
@@ -35,11 +43,15 @@ class Project:
         self.folder = Path(folder)
         self.store = Store(self.folder)
         self.sources = Sources(self.store)
-        self.events = Events(self.store, self.sources, self.analysis)
-        self.incidents = Incidents(self.store, self.sources, self.events, self.analysis)
-        self._analyses = Records(self.store, "findings", "analysis", Analysis)
-        self._reviewed = Records(self.store, "entries", "reviewed", list[Span])
-        self._cached: tuple[object, Analysis] | None = None
+        self._journal = journal = Journal(self.store)
+        self._dataset = DataSet(self.store)
+        self.categories = Categories(journal)
+        self.events = Events(journal, self.sources, self.categories, self.analysis)
+        self.incidents = Incidents(journal, self.sources, self.events, self.analysis, self._dataset)
+        self.reel = Reel(journal, self.sources, self.events)
+        self._analyses = Records(self.store, "findings", "analysis", Analysis, frozen=True)
+        self._reviewed = Edits(journal, "reviewed", list[Span])
+        self._clock = Edits(journal, "clock", MatchClock)
 
     @classmethod
     def check_output(cls, folder: Path, videos: Sequence[Path]) -> None:
@@ -47,6 +59,8 @@ class Project:
         if is_project(folder):
             with cls(folder) as project:
                 project.sources.check_recording(videos)
+                if videos and project.dataset:
+                    raise ProjectError(f"{folder}: is a data set's review; choose another name")
         elif folder.exists() and not (folder.is_dir() and all(map(is_draft, folder.iterdir()))):
             raise ProjectError(
                 f"{folder}: already exists and is not a project; choose another name"
@@ -63,6 +77,14 @@ class Project:
             project.sources.home = folder.resolve()
             project.sources.set_recording(paths, [video.duration for video in recording.videos])
             yield project
+
+    @classmethod
+    def of_dataset(cls, folder: Path, root: Path, splits: Mapping[str, Path]) -> Self:
+        """Make or open the project that holds a person's review of an MVFoul folder."""
+        cls.check_output(folder, [])
+        with cls._in_place(folder) as place, cls(place) as project, project.transaction():
+            project._dataset.link(root, splits)
+        return cls(folder)
 
     @staticmethod
     @contextmanager
@@ -91,9 +113,47 @@ class Project:
     def close(self) -> None:
         self.store.close()
 
-    def transaction(self) -> AbstractContextManager[None]:
-        """Make several changes as one: all are saved, or none."""
-        return self.store.transaction()
+    def transaction(
+        self, description: str = "", based_on: int | None = None
+    ) -> AbstractContextManager[None]:
+        """Make several changes as one: all are saved, or none, and one `undo` takes them back.
+
+        Args:
+            description: What `history` calls the step, in place of the changes' own words.
+            based_on: The `revision` that the caller last saw.
+
+        Raises:
+            ConflictError: The project has been edited since that revision.
+        """
+        return self._journal.transaction(description, based_on)
+
+    @property
+    def revision(self) -> int:
+        """Rises with every edit, undo and redo, in any process. What models store leaves it."""
+        return self.history().revision
+
+    def history(self) -> History:
+        return self._journal.history()
+
+    def undo(self, based_on: int | None = None) -> str:
+        """Take back the last edit, whichever process made it, and return its description."""
+        return self._journal.undo(based_on)
+
+    def redo(self, based_on: int | None = None) -> str:
+        return self._journal.redo(based_on)
+
+    @property
+    def name(self) -> str:
+        return printable((self.dataset or self.sources.home).name.removesuffix(".touchline"))
+
+    @property
+    def dataset(self) -> Path | None:
+        """The MVFoul folder that this project reviews, in which case it has no recording."""
+        return self._dataset.root
+
+    @property
+    def analysed(self) -> bool:
+        return self._analyses.get() is not None
 
     @property
     def duration(self) -> float:
@@ -106,23 +166,21 @@ class Project:
 
     def files(self) -> list[Path]:
         """The files that no output may replace."""
-        return [self.folder / DATABASE, *self.sources.paths()]
+        return [self.folder / DATABASE, *self.sources.paths(), *self._dataset.files()]
 
     def recording(self) -> "Recording":
         from touchline.media import Recording  # listing and exporting need no decoder
 
+        if self.dataset:
+            raise ProjectError(f"{self.dataset}: is a data set of clips, and has no recording")
         return Recording(self.sources.present())
 
     def analysis(self) -> Analysis:
         """What the last analysis found."""
-        version = self.store.run("PRAGMA data_version")  # changes when another process writes
-        if self._cached is None or self._cached[0] != version:
-            self._cached = version, self._analyses.get() or Analysis(FootageKind.UNEDITED)
-        return self._cached[1]
+        return self._analyses.get() or Analysis(FootageKind.UNEDITED)
 
     def save_analysis(self, analysis: Analysis) -> None:
         self._analyses.put(analysis)
-        self._cached = None
 
     def tracks(self) -> "Tracks":
         """The players, ball and goals of the last analysis that looked for them."""
@@ -130,7 +188,7 @@ class Project:
 
         from touchline.objects.tracks import Tracks
 
-        if (blob := self.store.blobs("findings", "tracks").get("")) is None:
+        if (blob := self.store.blob("findings", "tracks")) is None:
             raise ProjectError(f"{self.folder}: has no tracks; analyze again with --objects")
         return Tracks.from_arrays(np.load(io.BytesIO(blob)))
 
@@ -151,3 +209,27 @@ class Project:
         with self.transaction():
             others = [rest for old in self.reviewed() for rest in subtract(old, [span])]
             self._reviewed.put(merge([*others, span] if reviewed else others))
+            self._journal.describe(f"Mark {between(span)} as {'' if reviewed else 'not '}reviewed")
+
+    def clock(self) -> MatchClock:
+        return self._clock.get() or MatchClock()
+
+    def set_kickoff(self, half: int, time: float | None) -> None:
+        """Mark when a half starts, or with None take the mark away. 3 and 4 are extra time."""
+        with self.transaction():
+            self._clock.put(self.clock().with_kickoff(half, time, self.duration))
+            self._journal.describe(f"{'Clear' if time is None else 'Mark'} half {half}'s kick-off")
+
+    def set_half_minutes(self, minutes: int) -> None:
+        with self.transaction():
+            self._clock.put(self.clock().with_half_minutes(minutes))
+            self._journal.describe(f"Make a half {minutes} minutes")
+
+    def halves(self, starts: Sequence[float] = (), only: int | None = None) -> dict[int, Span]:
+        """Where each half lies: from `starts`, else from the marked kick-offs, else the files.
+
+        Args:
+            only: The recording is this half alone.
+        """
+        files = [part.start for part in self.sources.parts()]
+        return find_halves(files, self.duration, starts, only, self.clock().kickoffs)

@@ -1,0 +1,49 @@
+"""The match clock, from the kick-offs that a person has marked."""
+
+import math
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from touchline.domain.errors import TouchlineError
+from touchline.domain.span import clock
+
+HALVES = (1, 2, 3, 4)  # the last two are extra time, and a third as long
+LONGEST_HALF_MINUTES = 90
+
+
+@dataclass(frozen=True)
+class MatchClock:
+    """`kickoffs` are by half, in seconds of the recording: negative if the camera started late."""
+
+    kickoffs: dict[int, float] = field(default_factory=dict)
+    half_minutes: int = 45
+
+    def reading(self, time: float) -> str | None:
+        """`47:10`, or `45:00 +1:12` in added time. None before the first marked kick-off."""
+        half = max((half for half, start in self.kickoffs.items() if start <= time), default=None)
+        if half is None:
+            return None
+        lengths = [60 * self.half_minutes] * 2 + [60 * round(self.half_minutes / 3)] * 2
+        played, length = int(time - self.kickoffs[half]), lengths[half - 1]
+        minute, second = divmod(sum(lengths[: half - 1]) + min(played, length), 60)
+        return f"{minute}:{second:02}" + (f" +{clock(played - length)}" if played > length else "")
+
+    def with_kickoff(self, half: int, time: float | None, duration: float) -> "MatchClock":
+        if half not in HALVES:
+            raise TouchlineError(f"there is no half {half}; they are 1 and 2, then 3 and 4")
+        kickoffs = {other: start for other, start in self.kickoffs.items() if other != half}
+        if time is not None:
+            if not -math.inf < time < duration:
+                raise TouchlineError(
+                    f"a kick-off lies before the recording's end, not at {time:g} s"
+                )
+            kickoffs = dict(sorted({**kickoffs, half: time}.items()))
+        for first, second in pairwise(kickoffs):
+            if kickoffs[first] >= kickoffs[second]:
+                raise TouchlineError(f"half {second} must kick off after half {first}")
+        return replace(self, kickoffs=kickoffs)
+
+    def with_half_minutes(self, minutes: int) -> "MatchClock":
+        if not 1 <= minutes <= LONGEST_HALF_MINUTES:
+            raise TouchlineError(f"a half lasts 1 to {LONGEST_HALF_MINUTES} minutes, not {minutes}")
+        return replace(self, half_minutes=minutes)
