@@ -40,6 +40,7 @@ from .jobs.train_broadcast import train_broadcast as train_broadcast
 from .jobs.train_events import train_events as train_events
 from .jobs.train_fouls import train_fouls as train_fouls
 from .jobs.train_objects import train_objects as train_objects
+from .jobs.train_recognition import train_replays as train_replays
 from .jobs.train_shots import train_shots as train_shots
 from .models import bundled_models as bundled_models
 from .models import open_model as open_model

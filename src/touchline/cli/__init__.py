@@ -15,6 +15,7 @@ from touchline.cli import (
     model_info,
     mvfoul,
     objects,
+    replays,
     shots,
 )
 from touchline.cli.app import app
@@ -32,6 +33,7 @@ __all__ = [
     "model_info",
     "mvfoul",
     "objects",
+    "replays",
     "shots",
 ]
 

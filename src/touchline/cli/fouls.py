@@ -154,11 +154,16 @@ def _weights(tasks: list[str]) -> dict[str, float]:
 
 @models.command("import")
 def import_model(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="VARS's 14_model.pth.tar.")],
+    file: Annotated[
+        Path,
+        typer.Argument(metavar="FILE", help="VARS's 14_model.pth.tar, or a Kinetics SlowFast."),
+    ],
     out: ModelOut,
     overwrite: Overwrite = False,
 ) -> None:
-    """Make a foul model of the checkpoint that VARS's authors publish. Needs the train extra."""
+    """Make a model of a checkpoint that others publish. Needs the train extra."""
     model = touchline.import_model(file, out, overwrite=overwrite)
-    use = command("judge", "VIEW...", "--model", model.folder)
-    print(f"Saved {model.folder}. Use it with:\n  {use}")
+    words = ["judge", "VIEW...", "--model"]
+    if model.card.task != "fouls":
+        words = ["train", "events", "DATA...", "--preset", "sf-32", "--out", "MODEL", "--weights"]
+    print(f"Saved {model.folder}. Use it with:\n  {command(*words, model.folder)}")

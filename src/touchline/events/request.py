@@ -3,9 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+CLIP_PRESETS = [
+    name + size for size in ("", "-narrow") for name in ("sf-32", "sf-64", "nl-32", "nl-64", "mrts")
+]
 # Each preset's trainer, which takes the `EventData` and a `Request`. It is imported when it runs.
 PRESETS = {
     "light": "touchline.jobs.train_light:train_light",
+    **dict.fromkeys(CLIP_PRESETS, "touchline.jobs.train_recognition:train_recognition"),
 }
 
 

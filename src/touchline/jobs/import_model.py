@@ -1,4 +1,4 @@
-"""`models import`: the published VARS checkpoint as a model that the plain install runs."""
+"""`models import`: a published VARS or SlowFast checkpoint as a model that needs no torch."""
 
 from pathlib import Path
 
@@ -9,7 +9,9 @@ from touchline.system.output import StrPath, check_output
 
 
 def import_model(checkpoint: StrPath, out: StrPath, *, overwrite: bool = False) -> Model:
-    """Convert `14_model.pth.tar`, or another checkpoint of that network.
+    """Convert VARS's `14_model.pth.tar` or PyTorchVideo's `SLOWFAST_8x8_R50.pyth`, or their like.
+
+    The first becomes a foul model. The second gives features for `train proposals`.
 
     Raises:
         ModelError: The file is no checkpoint, or one of another network, which is then named.
@@ -17,7 +19,11 @@ def import_model(checkpoint: StrPath, out: StrPath, *, overwrite: bool = False) 
     require_train_extra("importing a checkpoint")
     check_model_output(Path(out), overwrite)
     check_output(Path(out), overwrite=overwrite, inputs=[Path(checkpoint)])
+    from touchline.training.fouls.checkpoints import read_tensors
     from touchline.training.fouls.vars_checkpoint import import_checkpoint
+    from touchline.training.recognition.kinetics import import_kinetics
+    from touchline.training.recognition.weights import is_slowfast
 
-    import_checkpoint(Path(checkpoint), Path(out), overwrite)
+    convert = import_kinetics if is_slowfast(read_tensors(Path(checkpoint))) else import_checkpoint
+    convert(Path(checkpoint), Path(out), overwrite)
     return open_model(Path(out))

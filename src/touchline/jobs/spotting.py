@@ -27,6 +27,8 @@ TASKS = ("events", "proposals", "replays")
 # By the `architecture` in a model's settings. Each is imported only when it is needed.
 SPOTTERS = {
     "light": "touchline.events.light:LightSpotter",
+    "slowfast": "touchline.events.clip_spotter:ClipSpotter",
+    "nonlocal": "touchline.events.clip_spotter:ClipSpotter",
 }
 CHECKPOINT_FORMAT = 2  # raise it when what a watcher makes of a frame changes
 

@@ -20,7 +20,9 @@ def read_tensors(path: Path) -> dict[str, Tensor]:
         raise ModelError(
             f"{path}: not a checkpoint, or cut off, or it holds objects other than tensors"
         ) from error
-    state = stored.get("state_dict", stored) if isinstance(stored, dict) else None
+    state = None
+    if isinstance(stored, dict):
+        state = stored.get("state_dict", stored.get("model_state", stored))
     if not (isinstance(state, dict) and state and all(map(torch.is_tensor, state.values()))):
         raise ModelError(f"{path}: holds no network's weights")
     return {str(key).removeprefix("module."): tensor for key, tensor in state.items()}

@@ -14,6 +14,7 @@ from touchline.metrics.objects import Matches
 from touchline.models import Model, ModelCard
 from touchline.objects.datasets import find_in
 from touchline.objects.detector import TASK, DetectorSettings, find_boxes, log_odds
+from touchline.training.calibration import platt
 from touchline.training.objects.centres import CentreNetwork
 from touchline.training.objects.paper import build_paper, fit_paper, paper_find
 from touchline.training.objects.presets import Preset
@@ -80,15 +81,7 @@ def _network(preset: Preset, settings: DetectorSettings) -> nn.Module:
 
 
 def _calibration(scores: np.ndarray, right: np.ndarray) -> tuple[float, float]:
-    """Platt scaling by Newton's method. A prior keeps it near no change where boxes are few."""
-    inputs, unchanged = np.stack([log_odds(scores), np.ones_like(scores)], 1), np.array([1.0, 0.0])
-    line = unchanged.copy()
-    for _ in range(60):
-        chance = 1 / (1 + np.exp(-inputs @ line))
-        slope = inputs.T @ (chance - right) + line - unchanged
-        curve = (inputs.T * chance * (1 - chance)) @ inputs + np.eye(2)
-        line -= np.linalg.solve(curve, slope).clip(-0.5, 0.5)
-    return round(max(float(line[0]), 0.1), 3), round(float(line[1]), 3)
+    return platt(log_odds(scores), right)
 
 
 def _scores(matches: Matches) -> dict[str, float]:

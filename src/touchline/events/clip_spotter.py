@@ -1,0 +1,93 @@
+"""Fills a timeline from a recogniser, whose window is slid over the whole recording."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from touchline.domain.errors import ModelError
+from touchline.domain.event import Event, Replay
+from touchline.domain.shot import Shot
+from touchline.domain.span import Span
+from touchline.events.recogniser import Recogniser
+from touchline.events.sliding import SlidingWindows
+from touchline.events.spotter import Findings, Viewing, Watchers
+from touchline.models import Model
+
+STEPS_A_WINDOW = 8
+LIKELY, FAINTEST = 0.5, 0.02
+
+
+class ClipSpotter:
+    """A model for events finds those, and one for replays finds replays.
+
+    A window is as long as the segments that the model learnt from, so that play moves in it as
+    it did there.
+    """
+
+    every_frame = True
+
+    def __init__(self, model: Model, viewing: Viewing) -> None:
+        recogniser, footage = Recogniser(model, viewing.detector), viewing.footage
+        self._settings, self._labels = recogniser.settings, recogniser.labels
+        if not (window := self._settings.window):
+            raise ModelError(
+                f"{model.folder}: gives features, and knows no events; train events takes it as "
+                "--weights"
+            )
+        self._window, self._span = window, footage.span
+        step, rate = math.ceil(recogniser.frames / STEPS_A_WINDOW), recogniser.frames / window
+        size = footage.width, footage.height
+        self._windows = SlidingWindows(recogniser, size, step, rate, features=False)
+        self._name = f"clips-{model.card.task}"
+
+    def watchers(self) -> Watchers:
+        return {self._name: (self._windows, self._windows.size)}
+
+    def finish(self, shots: Sequence[Shot]) -> Findings:
+        times, seen = self._windows.finish(self._span.end)
+        if seen.highlight is not None:
+            return Findings(replays=tuple(self._replays(times, seen.highlight, shots)))
+        scores = dict(zip(self._labels, seen.scores.T, strict=True))
+        events = [
+            self._event(label, middle, score)
+            for label in self._settings.bounds
+            for middle, score in _peaks(times, scores[label], self._window)
+        ]
+        events.sort(key=lambda event: event.time)
+        likely = tuple(event for event in events if (event.score or 0) >= LIKELY)
+        return Findings(likely, tuple(events), labels=tuple(self._settings.bounds))
+
+    def _event(self, label: str, middle: float, score: float) -> Event:
+        before, after = self._settings.bounds[label]
+        time = middle + (before - after) / 2
+        span = Span(time - before, time + after).within(self._span)
+        return Event(span.start, span.end, label, min(max(time, span.start), span.end), score)
+
+    def _replays(
+        self, times: np.ndarray, scores: np.ndarray, shots: Sequence[Shot]
+    ) -> Iterator[Replay]:
+        """Windows blur the ends of a replay, so each goes to the nearest cut, if one is near."""
+        cuts = np.array([shot.start for shot in shots] + [self._span.end])
+        edges = np.array([0, *(times[1:] + times[:-1]) / 2, self._span.end])
+        changes = np.flatnonzero(np.diff(scores >= LIKELY, prepend=False, append=False))
+        last = 0.0
+        for first, stop in changes.reshape(-1, 2):
+            ends = edges[[first, stop]]
+            nearest = cuts[np.abs(cuts - ends[:, None]).argmin(1)]
+            start, end = np.where(abs(nearest - ends) < self._window / 2, nearest, ends).tolist()
+            if end > (start := max(start, last)):
+                yield Replay(start, last := end, float(scores[first:stop].mean()))
+
+
+def _peaks(times: np.ndarray, scores: np.ndarray, window: float) -> Iterator[tuple[float, float]]:
+    """The middle and the height of each rise. One event shows in the windows all around it."""
+    left = scores.copy()
+    while (height := float(left.max(initial=0))) >= FAINTEST:
+        top = int(left.argmax())
+        high = (left >= height / 2) & (abs(times - times[top]) <= window * 1.5)
+        runs = np.cumsum(~high)
+        own = high & (runs == runs[top])
+        middle = float(np.average(times[own], weights=left[own]))
+        left[own | (abs(times - middle) < window)] = 0
+        yield middle, height
