@@ -7,6 +7,7 @@ python3 start.py test [PYTEST ARGS]   the tests, with all that they need
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -17,6 +18,7 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 # Outside readers and evaluators that tests compare with. They are used without their dependencies.
 ORACLES = ["SoccerNet==0.2.0"]
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 
 def install(*arguments: str) -> None:
@@ -32,12 +34,33 @@ def install(*arguments: str) -> None:
     done.touch()
 
 
+def find_chromium() -> str | None:
+    named = os.environ.get("TOUCHLINE_CHROMIUM")
+    return named or next(filter(None, map(shutil.which, BROWSERS)), None)
+
+
+def install_chromium() -> None:
+    """The review room's tests need it. Only root may install it, so others are told how."""
+    if not find_chromium() and shutil.which("apt-get") and os.geteuid() == 0:
+        print("Installing chromium", file=sys.stderr)
+        unattended = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+        for words in ["update"], ["install", "-y", "--no-install-recommends", "chromium"]:
+            subprocess.run(["apt-get", "-qq", *words], stdout=2, env=unattended, check=True)
+    if not find_chromium():
+        print(
+            "The browser tests will be skipped. Install Chromium (on Debian: sudo apt-get install "
+            "chromium), or set TOUCHLINE_CHROMIUM to the program of Chrome or Edge.",
+            file=sys.stderr,
+        )
+
+
 def main(words: list[str]) -> int:
     if words[:1] != ["test"]:
         install("-e", str(ROOT))
         return subprocess.call([PYTHON, "-m", "touchline", *words])
     install("-e", f"{ROOT}[dev]")
     install("--no-deps", *ORACLES)
+    install_chromium()
     return subprocess.call(
         [PYTHON, "-m", "pytest", "-n", "auto", "--dist", "loadfile", *words[1:]], cwd=ROOT
     )

@@ -3,6 +3,7 @@ import tarfile
 from pathlib import Path
 
 import pytest
+from browser import browser, page  # noqa: F401
 from support import built_once, touchline
 
 if "PYTEST_XDIST_WORKER" in os.environ:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.container import InputContainer
 
 from touchline.domain.span import Span, between, merge
 from touchline.media.container import open_container
@@ -67,12 +68,16 @@ class Video(Footage):
                 start -= SEEK_LEADS[1]
             if start > 0:
                 try:
-                    stamp = (start + self.info.origin) / float(reader.stream.time_base or 1)
-                    container.seek(round(stamp), stream=reader.stream)
+                    self.seek(container, reader.stream, start)
                 except av.FFmpegError:
                     return
             for picture in reader.read(quick, from_start=start <= 0):
                 yield Decoded(reader.time_of(picture), picture, self.info)
+
+    def seek(self, container: InputContainer, stream: av.VideoStream, time: float) -> None:
+        """Move this file, once opened, to about the last key frame before `time`."""
+        stamp = (time + self.info.origin) / float(stream.time_base or 1)
+        container.seek(round(stamp), stream=stream)
 
     def _note_damage(self, lost: Span) -> None:
         self.damaged = merge([*self.damaged, lost], DAMAGE_GAP)
