@@ -31,7 +31,8 @@ def decode(data: bytes, source: object) -> str:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise DataError(f"{source}: line {line}: not UTF-8 text; save it as CSV UTF-8") from error
+        advice = "save it as UTF-8, or from a spreadsheet as CSV UTF-8"
+        raise DataError(f"{source}: line {line}: not UTF-8 text; {advice}") from error
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,7 @@
 """Stills of tackles in `foul` and `clean` folders, and the tables that say more about them."""
 
-import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, TypeVar
 
@@ -12,6 +11,7 @@ from touchline.domain.errors import DataError
 from touchline.domain.foul import Action, FoulProperties, Offence
 from touchline.domain.incident import Incident, Origin
 from touchline.domain.view import View
+from touchline.formats.table import decode, find_table
 
 _CLASSES = {"foul": Offence.OFFENCE, "clean": Offence.NO_OFFENCE}
 _SPLITS = ("train", "valid", "test")
@@ -74,25 +74,16 @@ def _folders(folder: Path) -> dict[str, Path]:
 
 
 def _rows(path: Path, shape: type[Row]) -> Iterator[Row]:
-    header, *lines = _cells(path) or [[]]
-    columns = [name.lower() for name in header]
-    if not shape.model_fields.keys() <= set(columns):
-        raise DataError(f"{path}: its first line must be {','.join(shape.model_fields)}")
-    for number, cells in enumerate(lines, 2):
-        if any(cells[len(columns) :]):
+    wanted, text = shape.model_fields.keys(), decode(path.read_bytes(), path)
+    table = find_table(text, path, lambda cells: wanted <= set(map(str.lower, cells)))
+    if table is None:
+        raise DataError(f"{path}: its first line must be {','.join(wanted)}")
+    (_, header), *lines = table.rows()
+    for number, cells in lines:
+        if any(cells[len(header) :]):
             raise DataError(f"{path}: line {number} has more cells than the first line")
         try:
-            if any(cells):
-                yield shape.model_validate(dict(zip(columns, cells, strict=False)))
+            yield shape.model_validate(dict(zip(map(str.lower, header), cells, strict=False)))
         except ValidationError as invalid:
             first = invalid.errors()[0]
             raise DataError(f"{path}: line {number}: {first['loc'][0]}: {first['msg']}") from None
-
-
-def _cells(path: Path) -> Sequence[list[str]]:
-    try:
-        lines = path.read_text("utf-8-sig").splitlines()
-        delimiter = max(",;\t", key="".join(lines[:1]).count)
-        return [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter)]
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise DataError(f"{path}: not a CSV file in UTF-8: {error}") from error

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from touchline.domain.boxes import Boxes, Size, corners_of
 from touchline.domain.errors import DataError
 from touchline.formats.box_classes import BoxClass
+from touchline.formats.table import decode
 
 NAME_LISTS = ("classes.txt", "obj.names")
 LARGEST_SHARE = 1.5  # boxes may hang over the edge; larger numbers are pixels
@@ -78,10 +79,7 @@ def label_file(picture: Path) -> Path:
 
 def read_lines(path: Path) -> dict[int, str]:
     """The lines that are not blank, by number."""
-    try:
-        lines = path.read_text("utf-8-sig").splitlines()
-    except UnicodeDecodeError as error:
-        raise DataError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+    lines = decode(path.read_bytes(), path).splitlines()
     return {number: line.strip() for number, line in enumerate(lines, 1) if line.strip()}
 
 
