@@ -17,14 +17,15 @@ class FilterChain(Generic[AnyFrame]):
         self._graph: Graph | None = None
         self._form: tuple = ()
 
-    def push(self, frame: AnyFrame) -> list[AnyFrame]:
-        """The frames that are ready once this one is in."""
+    def push(self, *frames: AnyFrame) -> list[AnyFrame]:
+        """The frames that are ready once these are in."""
         ready = []
-        if (form := _form_of(frame)) != self._form or self._graph is None:
-            ready = self.flush()
-            self._graph, self._form = self._build(frame), form
-        self._graph.push(frame)
-        return ready + self._pull(self._graph)
+        for frame in frames:
+            if (form := _form_of(frame)) != self._form or self._graph is None:
+                ready += self.flush()
+                self._graph, self._form = self._build(frame), form
+            self._graph.push(frame)
+        return ready + self._pull(self._graph) if self._graph else ready
 
     def flush(self) -> list[AnyFrame]:
         graph, self._graph = self._graph, None

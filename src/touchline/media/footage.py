@@ -22,6 +22,7 @@ Size = tuple[int, int]
 # Matroska rounds stamps to a millisecond, so a frame may be stamped just after its true time.
 STAMP_TOLERANCE = 0.0006
 SEEK_WORTH_SECONDS = 5.0
+FEWEST_LINES_A_LINE = 7  # that a thumbnail is averaged from
 _TURNS = {1: ["transpose=cclock"], 2: ["hflip", "vflip"], 3: ["transpose=clock"]}
 
 
@@ -151,7 +152,10 @@ class Converter:
             inner = (2 * round(width * min(wider, 1) / 2), 2 * round(height / max(wider, 1) / 2))
         stored = inner[::-1] if info.quarter_turns % 2 else inner
         shrinks_much = inner[0] * 2 <= info.width
-        steps = [f"scale={stored[0]}:{stored[1]}:flags={'area' if shrinks_much else 'bilinear'}"]
+        # `field` drops every other line at no cost, and scaling costs by the line.
+        fields = int(math.log2(max(1, info.height / inner[1] / FEWEST_LINES_A_LINE)))
+        steps = ["field", "setfield=prog"] * fields
+        steps += [f"scale={stored[0]}:{stored[1]}:flags={'area' if shrinks_much else 'bilinear'}"]
         if info.hdr:
             steps += [*tone_mapping(info.transfer), "scale=iw:ih"]
         if self._format != "rgb24":

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from pathlib import Path
 
 import av
@@ -75,6 +76,13 @@ class VideoInfo:
 
 
 def probe(path: Path) -> VideoInfo:
+    """A file is looked into once for as long as it stays the same."""
+    stat = path.stat() if path.is_file() else None
+    return _probe(path, stat and (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
+
+
+@lru_cache(maxsize=1024)
+def _probe(path: Path, version: object) -> VideoInfo:
     with open_container(path) as container:
         stream = picture_stream(container, path)
         context = stream.codec_context

@@ -17,6 +17,7 @@ from touchline.media.packets import read_packets
 SEEK_LEAD = 2.0
 # The resampler would hold a longer gap's silence in memory.
 LONGEST_FILLED_GAP = 5.0
+FRAMES_AT_ONCE = 24  # asking the filters for output costs more than decoding a frame
 
 
 def read_sound(path: Path, stamps: Span, rate: int, channels: int) -> Iterator[np.ndarray]:
@@ -64,17 +65,21 @@ def _placed_blocks(
         for other in container.streams:
             if other.index != stream.index:
                 other.discard = av.stream.Discard.all
-        last = 0.0
+        last, waiting = 0.0, list[av.AudioFrame]()
         for frame in _decoded(container, stream):
             time = frame.time or last
-            if abs(time - last) > LONGEST_FILLED_GAP:
-                yield from placed(chain.flush())
-            yield from placed(chain.push(frame))
+            gap = abs(time - last) > LONGEST_FILLED_GAP
+            if gap or len(waiting) == FRAMES_AT_ONCE:
+                yield from placed(chain.push(*waiting) + (chain.flush() if gap else []))
+                waiting.clear()
+            waiting.append(frame)
             last = time
-        yield from placed(chain.flush())
+        yield from placed(chain.push(*waiting) + chain.flush())
 
 
 def _decoded(container: InputContainer, stream: av.AudioStream) -> Iterator[av.AudioFrame]:
     for packet in read_packets(container, stream):
-        with suppress(av.FFmpegError):  # a damaged packet becomes silence
+        try:
             yield from packet.decode()
+        except av.FFmpegError:  # a damaged packet becomes silence
+            continue
