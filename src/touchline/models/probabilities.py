@@ -7,6 +7,11 @@ def sigmoid(logits: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(logits / 2)
 
 
+def log_odds(scores: np.ndarray) -> np.ndarray:
+    scores = scores.clip(1e-6, 1 - 1e-6)
+    return np.log(scores / (1 - scores))
+
+
 def softmax(logits: np.ndarray) -> np.ndarray:
     """Over the last axis."""
     powers = np.exp(logits - logits.max(-1, keepdims=True))

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from touchline.domain.boxes import NONE, Boxes, Kind, Size
 from touchline.media import resize
 from touchline.models import Model, Network, open_model
+from touchline.models.probabilities import log_odds
 from touchline.objects.cells import find_centres
 from touchline.objects.plausible import in_context
 from touchline.objects.scaling import Find, find_at_every_size, size_of, working_size
@@ -65,11 +66,6 @@ def _ranked(
     score = 1 / (1 + np.exp(-slope * log_odds(boxes.score) - offset))
     boxes = boxes.having(score=score, role=boxes.role if settings.roles else NONE)
     return boxes[np.argsort(-score, kind="stable")]
-
-
-def log_odds(scores: np.ndarray) -> np.ndarray:
-    scores = scores.clip(1e-6, 1 - 1e-6)
-    return np.log(scores / (1 - scores))
 
 
 class Detector:

@@ -12,8 +12,9 @@ from torch import nn
 from touchline.domain.boxes import NONE, Boxes, Kind, LabelledPicture
 from touchline.metrics.objects import Matches
 from touchline.models import Model, ModelCard
+from touchline.models.probabilities import log_odds
 from touchline.objects.datasets import find_in
-from touchline.objects.detector import TASK, DetectorSettings, find_boxes, log_odds
+from touchline.objects.detector import TASK, DetectorSettings, find_boxes
 from touchline.training.calibration import platt
 from touchline.training.objects.centres import CentreNetwork
 from touchline.training.objects.paper import build_paper, fit_paper, paper_find
