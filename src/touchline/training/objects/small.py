@@ -50,15 +50,20 @@ def fit_small(
     fit(network, crops, centre_loss, validate, preset.schedule, run, collate=collate_crops)
 
 
-def export_small(network: CentreNetwork, train: Pictures, preset: Preset, folder: Path) -> Find:
-    """Write the network into `folder`, and give back the written one."""
+def export_full(network: CentreNetwork, path: Path, example: np.ndarray) -> None:
+    """Write the network in full precision. `example` is two pictures, `in_blocks`."""
     packed = copy.deepcopy(network)
     packed.stem = PackedStem(network.stem)
     packed.to(memory_format=torch.contiguous_format)
+    export_network(packed, [torch.tensor(example)], path, [(0, 1, 2)])
+
+
+def export_small(network: CentreNetwork, train: Pictures, preset: Preset, folder: Path) -> Find:
+    """Write the network into `folder`, and give back the written one."""
     crops = Crops(train, SIDE, min(MEASURED_CROPS, preset.crops), fixed=True)
     pixels = in_blocks(np.stack([crops[index].pixels for index in range(len(crops))]))
     path = folder / NETWORK_FILE
-    export_network(packed, [torch.tensor(pixels[:2, :64])], path, [(0, 1, 2)])
+    export_full(network, path, pixels[:2, :64])
     quantize(path, np.array_split(pixels, -(-len(pixels) // 16)))
     with on_device("cpu"):  # its scores are then those of the 8 bits, as most will run it
         return partial(find_centres, Network(path))
