@@ -5,6 +5,8 @@ from enum import StrEnum
 
 from touchline.domain.span import Span
 
+UNLABELLED = ""  # the label of a proposal, which says only that something happens
+
 
 @dataclass(frozen=True)
 class Event(Span):

@@ -20,22 +20,24 @@ from touchline.models import Model, open_model
 from touchline.objects.detector import Detector
 from touchline.system.checkpoint import Checkpoint
 from touchline.system.fingerprint import fingerprint
+from touchline.system.output import StrPath
 
 log = logging.getLogger(__name__)
 
 TASKS = ("events", "proposals", "replays")
 # By the `architecture` in a model's settings. Each is imported only when it is needed.
 SPOTTERS = {
-    "light": "touchline.events.light:LightSpotter",
+    "light": "touchline.events.light.spotter:LightSpotter",
     "slowfast": "touchline.events.clip_spotter:ClipSpotter",
     "nonlocal": "touchline.events.clip_spotter:ClipSpotter",
+    "bmn": "touchline.events.localiser:LocaliserSpotter",
 }
 CHECKPOINT_FORMAT = 2  # raise it when what a watcher makes of a frame changes
 
 
 def viewing_of(recording: Recording, cache: Path | None, models: Mapping[str, Model]) -> Viewing:
-    def detector(folder: Path | None = None) -> Detector:
-        return load_detector(folder or (models.get("objects") or open_model("objects")).folder)
+    def detector(model: StrPath | None = None) -> Detector:
+        return load_detector(model or (models.get("objects") or open_model("objects")).folder)
 
     return Viewing(recording, cache, detector, models)
 

@@ -12,6 +12,7 @@ import numpy as np
 from touchline.domain.event import Event
 from touchline.domain.span import Span
 from touchline.metrics.average_precision import area, envelope, precision_recall
+from touchline.metrics.bootstrap import Estimate, bootstrap
 from touchline.metrics.overlap import bounds_of, span_iou
 from touchline.metrics.recognition import LabelScores, label_score, mean_score
 
@@ -50,14 +51,46 @@ def score_detections(
     scored, areas = {}, []
     for label in sorted(set(true_labels.tolist())) if labels is None else labels:
         examples, own = int(np.sum(true_labels == label)), found_labels == label
-        steps = [precision_recall(hits[own], scores[own], examples) for hits in right]
-        rankings = [(envelope(precision), recall) for precision, recall in steps]
+        rankings = _rankings(right[:, own], scores[own], examples)
         scored[label] = label_score(examples, rankings)
         if examples:
             areas.append([100 * area(*ranking) for ranking in rankings])
     means = np.mean(areas, 0) if areas else np.zeros(len(DETECTION_OVERLAPS))
     by_overlap = dict(zip(DETECTION_OVERLAPS, means.tolist(), strict=True))
     return DetectionScores(mean_score(scored.values()), scored, by_overlap)
+
+
+def detection_interval(truth: Clips, found: Clips, labels: Sequence[str], rounds: int) -> Estimate:
+    """The mAP with its 95% interval, from drawing the minutes of the clips with replacement."""
+    right, scores = match_detections(truth, found, DETECTION_OVERLAPS), _scores(found)
+    names, first_true = np.concatenate([_labels(found), _labels(truth)]), len(scores)
+    masks = [names == label for label in labels]
+    minutes = [
+        (number, event.middle // 60)
+        for clips in (found, truth)
+        for number, clip in enumerate(clips)
+        for event in clip
+    ]
+
+    def mean(drawn: np.ndarray) -> float:
+        areas = []
+        for own in (drawn[mask[drawn]] for mask in masks):
+            guesses = own[own < first_true]
+            if examples := len(own) - len(guesses):
+                rankings = _rankings(right[:, guesses], scores[guesses], examples)
+                # An event and its detection may fall in different minutes.
+                areas += [area(precision, recall.clip(max=1)) for precision, recall in rankings]
+        return 100 * float(np.mean(areas)) if areas else np.nan
+
+    return bootstrap(mean, minutes, rounds=rounds)
+
+
+def _rankings(
+    right: np.ndarray, scores: np.ndarray, examples: int
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Interpolated precision, and recall, for each row of `right`."""
+    steps = (precision_recall(hits, scores, examples) for hits in right)
+    return [(envelope(precision), recall) for precision, recall in steps]
 
 
 def match_detections(truth: Clips, found: Clips, overlaps: Sequence[float] = (0.5,)) -> np.ndarray:

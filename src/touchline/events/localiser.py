@@ -1,0 +1,149 @@
+"""SoccerDB's two-stage detection: BMN proposes spans, and a recogniser says what they show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import BaseModel, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from touchline.domain.errors import ModelError
+from touchline.domain.event import Event
+from touchline.domain.shot import Shot
+from touchline.domain.span import Span
+from touchline.events.boundaries import Proposer
+from touchline.events.cache import load_cached
+from touchline.events.recogniser import Recogniser
+from touchline.events.sliding import PAPER_RATE, SlidingWindows
+from touchline.events.spotter import Findings, Viewing, Watchers
+from touchline.events.window_features import Features, FeatureStore
+from touchline.media import Footage
+from touchline.metrics.overlap import bounds_of, shared_seconds
+from touchline.models import Model, Network, open_model
+from touchline.models.card import CARD_FILE
+from touchline.models.probabilities import log_odds, sigmoid
+
+TASK = "proposals"
+NETWORK_FILE = "network.onnx"
+EXTRACTOR, CLASSIFIER = "extractor", "classifier"
+CLASSIFIED_IN_A_SEGMENT = 5
+WORTH_A_CLICK, FAINTEST = 0.35, 0.001
+
+
+class LocaliserSettings(BaseModel, frozen=True):
+    """How BMN is fed, and how to read its answers.
+
+    Attributes:
+        name: Its preset.
+        step: The frames, at 25 a second, from one of the extractor's windows to the next.
+        length: The positions that BMN takes.
+        window: The seconds that they cover in a whole match.
+        context: The seconds on each side of a proposal that the classifier sees too.
+        moments: For each label, how far through its span the moment itself usually lies.
+        calibration: The slope and offset that correct the log-odds of a score in a whole match.
+        recognisers: The digest of the model in each of its folders. One may do both jobs.
+    """
+
+    architecture: Literal["bmn"] = "bmn"
+    name: str
+    step: PositiveInt
+    length: PositiveInt
+    window: PositiveFloat
+    context: NonNegativeFloat
+    moments: dict[str, Annotated[float, Field(ge=0, le=1)]]
+    calibration: tuple[float, float] = (1.0, 0.0)
+    recognisers: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Localiser:
+    settings: LocaliserSettings
+    proposer: Proposer
+    store: FeatureStore
+    classifier: Recogniser
+
+    @classmethod
+    def open(cls, model: Model) -> "Localiser":
+        settings = model.settings(LocaliserSettings)
+        proposer = Proposer(Network(model.file(NETWORK_FILE)), settings.length, settings.window)
+        extractor = _inner(model, EXTRACTOR)
+        classifier = _inner(model, CLASSIFIER) if CLASSIFIER in settings.recognisers else extractor
+        if unknown := sorted(set(settings.moments) - set(classifier.labels)):
+            raise ModelError(f"{model.folder}: its classifier does not know {unknown[0]}")
+        return cls(settings, proposer, FeatureStore(extractor, settings.step), classifier)
+
+    def in_segment(
+        self, footage: Footage, segment: Span, proposals: Sequence[Event]
+    ) -> list[Event]:
+        """As in the paper: for each label, the best of the top proposals."""
+        classified = self._classified(footage, segment, proposals[:CLASSIFIED_IN_A_SEGMENT])
+        return [best for events in classified for best in events[:1]]
+
+    def in_match(self, footage: Footage, features: Features, span: Span) -> list[Event]:
+        """Every candidate, in order of time."""
+        classified = self._classified(footage, span, self.proposer.in_match(features, span))
+        events = [event for own in classified for event in _distinct(own)]
+        slope, offset = self.settings.calibration
+        scores = sigmoid(slope * log_odds(np.array([event.score for event in events])) + offset)
+        rescored = (replace(e, score=s) for e, s in zip(events, scores.tolist(), strict=True))
+        return sorted(rescored, key=lambda event: event.time)
+
+    def _classified(
+        self, footage: Footage, limits: Span, proposals: Sequence[Event]
+    ) -> list[list[Event]]:
+        """For each label, every proposal as an event of it, best first."""
+        context = self.settings.context
+        shown = [Span(p.start - context, p.end + context).within(limits) for p in proposals]
+        chances = self.classifier.segments(footage, shown).scores.T.tolist()
+        by_label = dict(zip(self.classifier.labels, chances, strict=True))
+        return [
+            sorted(
+                (
+                    Event(p.start, p.end, label, p.start + moment * p.duration, (p.score or 0) * c)
+                    for p, c in zip(proposals, by_label[label], strict=True)
+                ),
+                key=lambda event: -(event.score or 0),
+            )
+            for label, moment in self.settings.moments.items()
+        ]
+
+
+def _inner(model: Model, folder: str) -> Recogniser:
+    return Recogniser(open_model(model.file(f"{folder}/{CARD_FILE}").parent))
+
+
+def _distinct(ranked: Sequence[Event]) -> list[Event]:
+    """Two spans that share half of the shorter one are the same event, and the better stays."""
+    bounds, kept = bounds_of(ranked), []
+    durations, free = np.diff(bounds)[:, 0], np.ones(len(ranked), bool)
+    for number, event in enumerate(ranked):
+        if free[number] and (event.score or 0) >= FAINTEST:
+            kept.append(event)
+            free &= (
+                shared_seconds(bounds, bounds[number]) < np.minimum(durations, event.duration) / 2
+            )
+    return kept
+
+
+class LocaliserSpotter:
+    """Slides the extractor along the pass of `analyze`, unless the project has its features."""
+
+    def __init__(self, model: Model, viewing: Viewing) -> None:
+        self._localiser, self._footage = Localiser.open(model), viewing.footage
+        store, footage = self._localiser.store, viewing.footage
+        self._name = store.name(video.path for video in footage.videos)
+        self._cached = load_cached(viewing.cache / self._name) if viewing.cache else None
+        self._windows = SlidingWindows(store.extractor, (footage.width, footage.height), store.step)
+        self.every_frame = not self._cached
+
+    def watchers(self) -> Watchers:
+        return {} if self._cached else {"windows": (self._windows, self._windows.size)}
+
+    def finish(self, shots: Sequence[Shot]) -> Findings:
+        settings, span = self._localiser.settings, self._footage.span
+        arrays = self._cached or {"rows": self._windows.finish(span.end)[1].features.astype("f2")}
+        features = Features(0.0, settings.step / PAPER_RATE, arrays["rows"])
+        events = self._localiser.in_match(self._footage, features, span)
+        likely = [event for event in events if (event.score or 0) >= WORTH_A_CLICK]
+        caches = {} if self._cached else {self._name: arrays}
+        return Findings(likely, events, labels=list(settings.moments), caches=caches)

@@ -1,0 +1,1 @@
+"""BMN: where events start and end, from a recognition model's features."""
