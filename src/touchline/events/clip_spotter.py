@@ -2,8 +2,11 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from touchline.domain.errors import ModelError
 from touchline.domain.event import Event, Replay
@@ -14,7 +17,8 @@ from touchline.events.sliding import SlidingWindows
 from touchline.events.spotter import Findings, Viewing, Watchers
 from touchline.models import Model
 
-STEPS_A_WINDOW = 8
+STEPS_A_WINDOW, NEIGHBOURS = 8, 2
+LIVE_PART = 0.75  # of a window, about its middle, that must be free of replays
 LIKELY, FAINTEST = 0.5, 0.02
 
 
@@ -39,20 +43,27 @@ class ClipSpotter:
         step, rate = math.ceil(recogniser.frames / STEPS_A_WINDOW), recogniser.frames / window
         size = footage.width, footage.height
         self._windows = SlidingWindows(recogniser, size, step, rate, features=False)
-        self._name = f"clips-{model.card.task}"
 
     def watchers(self) -> Watchers:
-        return {self._name: (self._windows, self._windows.size)}
+        return {"clips": (self._windows, self._windows.size)}
 
     def finish(self, shots: Sequence[Shot]) -> Findings:
         times, seen = self._windows.finish(self._span.end)
         if seen.highlight is not None:
             return Findings(replays=tuple(self._replays(times, seen.highlight, shots)))
-        scores = dict(zip(self._labels, seen.scores.T, strict=True))
+        outside = partial(self._events, times, seen.scores)
+        return replace(outside(()), outside=outside)
+
+    def _events(self, times: np.ndarray, seen: np.ndarray, replays: Sequence[Replay]) -> Findings:
+        """SoccerDB gives a replay its event's labels, so windows that show one do not count."""
+        live = np.ones(len(times), bool)
+        for replay in replays:
+            live &= abs(times - replay.middle) > (replay.duration + self._window * LIVE_PART) / 2
+        scores = dict(zip(self._labels, seen.T, strict=True))
         events = [
             self._event(label, middle, score)
             for label in self._settings.bounds
-            for middle, score in _peaks(times, scores[label], self._window)
+            for middle, score in _peaks(times, _agreed(scores[label], live), self._window)
         ]
         events.sort(key=lambda event: event.time)
         likely = tuple(event for event in events if (event.score or 0) >= LIKELY)
@@ -78,6 +89,15 @@ class ClipSpotter:
             start, end = np.where(abs(nearest - ends) < self._window / 2, nearest, ends).tolist()
             if end > (start := max(start, last)):
                 yield Replay(start, last := end, float(scores[first:stop].mean()))
+
+
+def _agreed(scores: np.ndarray, live: np.ndarray) -> np.ndarray:
+    """The mean of the live windows that show each moment; a single one is easily mistaken."""
+    total, count = (
+        sliding_window_view(np.pad(values, NEIGHBOURS), 2 * NEIGHBOURS + 1).sum(1)
+        for values in (scores * live, live)
+    )
+    return live * total / count.clip(1)
 
 
 def _peaks(times: np.ndarray, scores: np.ndarray, window: float) -> Iterator[tuple[float, float]]:

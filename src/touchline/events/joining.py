@@ -16,6 +16,9 @@ def join(read: Analysis, found: Sequence[Findings]) -> Analysis:
     """A model's labels and replays take the place of the director's, who keeps the others."""
     if not found:
         return read
+    own = [findings.replays for findings in found if findings.replays is not None]
+    shown = own[-1] if own else read.replays
+    found = [findings.outside(shown) if findings.outside else findings for findings in found]
     labels = {label for findings in found for label in findings.labels}
 
     def merged(directed: Iterable[Event], lists: Iterable[Sequence[Event]]) -> tuple[Event, ...]:
@@ -24,8 +27,8 @@ def join(read: Analysis, found: Sequence[Findings]) -> Analysis:
 
     events = merged(read.events, (findings.events for findings in found))
     replays = [_relinked(replay, read.events, events) for replay in read.replays]
-    if own := [findings.replays for findings in found if findings.replays is not None]:
-        replays = [_linked(replay, replays, events) for replay in own[-1]]
+    if own:
+        replays = [_linked(replay, replays, events) for replay in shown]
     everything = merged(read.all_events, (findings.all_events for findings in found))
     return replace(read, events=events, all_events=everything, replays=tuple(replays))
 

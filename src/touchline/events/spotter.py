@@ -51,6 +51,8 @@ class Findings:
         replays: None if it does not look for them.
         labels: What it looks for. The director's events of these labels give way to its own.
         caches: By file name, what the project should keep for the next time.
+        outside: From a model that takes a replay for the event itself: given the replays, what
+            it finds outside them.
     """
 
     events: Sequence[Event] = ()
@@ -58,6 +60,7 @@ class Findings:
     replays: Sequence[Replay] | None = None
     labels: Sequence[str] = ()
     caches: Mapping[str, Arrays] = field(default_factory=dict)
+    outside: Callable[[Sequence[Replay]], "Findings"] | None = None
 
 
 class Spotter(Protocol):
