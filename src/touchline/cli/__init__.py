@@ -1,5 +1,6 @@
 """The command line. Commands import their jobs when they run, so that starting is quick."""
 
+import io
 import signal
 import sys
 from collections.abc import Iterator
@@ -43,6 +44,9 @@ __all__ = [
 def main() -> None:
     # A polite kill unwinds as Ctrl-C does, so that drafts are cleared away.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding.lower() != "utf-8":
+        # Windows gives a pipe its ANSI code page, which lacks the letters of most names.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with _flushing(), reporting() if is_first_process() else silence():
             app(prog_name="touchline")

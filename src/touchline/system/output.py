@@ -2,7 +2,8 @@
 
 import errno
 import os
-import tempfile
+import secrets
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -51,16 +52,26 @@ def whole(path: Path, *, overwrite: bool = False, inputs: Iterable[Path] = ()) -
         raise TouchlineError(f"{path}: cannot be replaced; give a name of its own to the output")
     with _naming_a_full_disk(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(_SUFFIX, _PREFIX, path.parent) as folder:
-            draft = Path(folder, path.name)
+        with _hidden_folder(path.parent) as folder:
+            draft = folder / path.name
             try:
                 yield draft
             except TouchlineError as error:  # the user knows only the output's own name
-                error.args = (str(error).replace(folder, str(path.parent)),)
+                error.args = (str(error).replace(str(folder), str(path.parent)),)
                 raise
             _flush(draft)
             check_output(path, overwrite=overwrite)  # something may have come there since
             _put_in_place(draft, path)
+
+
+@contextmanager
+def _hidden_folder(parent: Path) -> Iterator[Path]:
+    """Not `tempfile`'s: on Windows, what is made in one of those stays its owner's alone."""
+    (folder := parent / f"{_PREFIX}{secrets.token_hex(4)}{_SUFFIX}").mkdir()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager
@@ -88,6 +99,10 @@ def _put_in_place(draft: Path, path: Path) -> None:
         if draft.is_dir() and path.exists():
             path.replace(old)
         draft.replace(path)
+    except PermissionError as error:  # as Windows says of a file that is open
+        raise TouchlineError(
+            f"{path}: cannot be replaced; close any program that has it open"
+        ) from error
     finally:
         if old.exists() and not path.exists():
             old.replace(path)
