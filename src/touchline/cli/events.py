@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import touchline
-from touchline.cli.app import Device, Epochs, ModelOut, Overwrite, Seed, app, train
+from touchline.cli.app import Device, Epochs, ModelOut, Overwrite, Ray, Seed, app, train
 from touchline.cli.display import print_table, print_trained
 from touchline.cli.match import ProjectFolder
 from touchline.domain.span import between, clock
@@ -42,6 +42,7 @@ def train_events(
     seed: Seed = 0,
     device: Device = "auto",
     workers: Annotated[int, typer.Option(min=0, help="Processes that load segments.")] = 0,
+    ray: Ray = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Learn events from your own tags in minutes, or train one of SoccerDB's networks."""
@@ -60,6 +61,7 @@ def train_events(
         seed=seed,
         device=device,
         workers=workers,
+        ray=ray,
         overwrite=overwrite,
     )
     print_too_few(model)

@@ -10,9 +10,9 @@ from touchline.broadcast.reading import UNCALIBRATED, EventNetwork, Reading
 from touchline.domain.labels import CARD, SOCCERNET_NAMES
 from touchline.formats.soccernet import Half
 from touchline.metrics.spotting import Halves, Spots
-from touchline.models.probabilities import sigmoid
 from touchline.training.broadcast.examples import draw_mistakes
 from touchline.training.broadcast.labelled import LabelledEdit
+from touchline.training.logistic import fit_logistic
 
 
 class _Bar(NamedTuple):
@@ -62,10 +62,12 @@ def calibrate(readings: Sequence[Reading], truth: Halves) -> dict[str, tuple[flo
         ours = [event for half in events for event in half if event.label == label]
         hits[label] = np.array([hit.get(id(event), False) for event in ours], float)
         evidence[label] = np.concatenate([half[label].evidence for half in peaks])
-    everything = (np.concatenate(list(part.values())) for part in (evidence, hits))
-    shared = _logistic(*everything, prior=np.array(UNCALIBRATED["goal"]))
+    everything, right = (np.concatenate(list(part.values())) for part in (evidence, hits))
+    shared = fit_logistic(everything, right, np.array(UNCALIBRATED["goal"]), _STIFFNESS)
     return {
-        label: tuple(_logistic(evidence[label], hits[label], prior=shared).round(4).tolist())
+        label: tuple(
+            fit_logistic(evidence[label], hits[label], shared, _STIFFNESS).round(4).tolist()
+        )
         for label in SOCCERNET_NAMES
     }
 
@@ -84,14 +86,3 @@ def choose_thresholds(events: Halves, truth: Halves) -> dict[str, float]:
         if (good := enough & precise & (bar.score <= _THRESHOLDS)).any():
             thresholds[label] = float(_THRESHOLDS[good.argmax()])
     return thresholds
-
-
-def _logistic(evidence: np.ndarray, hits: np.ndarray, *, prior: np.ndarray) -> np.ndarray:
-    """Logistic regression, pulled towards `prior`. The steps are damped so that none overshoots."""
-    weights = prior
-    for _ in range(40):
-        chances = sigmoid(evidence @ weights)
-        slope = evidence.T @ (chances - hits) + _STIFFNESS * (weights - prior)
-        curvature = (evidence.T * chances * (1 - chances)) @ evidence + _STIFFNESS * np.eye(3)
-        weights = weights - np.linalg.solve(curvature, slope).clip(-1, 1) / 2
-    return weights

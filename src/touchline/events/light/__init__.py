@@ -1,0 +1,1 @@
+"""The default event model: features that are cheap on a laptop, and a small network over time."""

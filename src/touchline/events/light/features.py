@@ -1,0 +1,67 @@
+"""All that the light model keeps of one recording, from its cache or from a decoding pass."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from touchline.domain.shot import Framing, Shot, Transition
+from touchline.events.cache import cache_name, load_cached
+from touchline.events.light.encoder import Encoder
+from touchline.events.light.hearing import sound_levels
+from touchline.events.light.watchers import BoxWatcher, PlayWatcher
+from touchline.events.spotter import Findings, Viewing, Watchers
+from touchline.objects.detector import Detector
+from touchline.system.checkpoint import Arrays
+from touchline.system.fingerprint import fingerprint
+
+FORMAT = 1  # raise it when what is kept of a frame changes
+
+
+@dataclass(frozen=True)
+class Features:
+    """What the watchers saw, with the sound and the shots in `play`. `boxes` is optional."""
+
+    play: Arrays
+    boxes: Arrays | None
+
+
+class Gatherer:
+    """A spotter that finds nothing but `features`. It watches only for what is not cached."""
+
+    every_frame = False
+
+    def __init__(self, viewing: Viewing, encoder: Path, detector: Detector | None) -> None:
+        self._footage = footage = viewing.footage
+        paths, size = [video.path for video in footage.videos], (footage.width, footage.height)
+        self._names = {"play": cache_name("play", paths, FORMAT, fingerprint(encoder))}
+        if detector:
+            self._names["boxes"] = cache_name("boxes", paths, FORMAT, detector.model.digest())
+        self._seen = {
+            part: arrays
+            for part, name in self._names.items()
+            if viewing.cache and (arrays := load_cached(viewing.cache / name))
+        }
+        self._watchers: dict[str, tuple[PlayWatcher | BoxWatcher, tuple[int, int]]] = {}
+        if "play" not in self._seen:
+            watcher = PlayWatcher(Encoder(encoder), size)
+            self._watchers["play"] = watcher, watcher.size
+        if detector and "boxes" not in self._seen:
+            self._watchers["boxes"] = BoxWatcher(detector), detector.best_size(size)
+
+    def watchers(self) -> Watchers:
+        return self._watchers
+
+    def finish(self, shots: Sequence[Shot]) -> Findings:
+        new = {part: watcher.seen() for part, (watcher, _) in self._watchers.items()}
+        if "play" in new:
+            rows = [(s.end, s.view is Framing.WIDE, s.ends_with is Transition.LOGO) for s in shots]
+            new["play"] |= {"sound": sound_levels(self._footage), "shots": np.array(rows, float)}
+        self._seen |= new
+        return Findings(caches={self._names[part]: arrays for part, arrays in new.items()})
+
+    @property
+    def features(self) -> Features:
+        """After `finish`."""
+        return Features(self._seen["play"], self._seen.get("boxes"))

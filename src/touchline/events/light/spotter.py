@@ -1,0 +1,112 @@
+"""Runs a light model, without torch."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel
+
+from touchline.domain.errors import ModelError
+from touchline.domain.event import Event
+from touchline.domain.shot import Shot
+from touchline.events.cache import load_cached
+from touchline.events.light.features import FORMAT, Features, Gatherer
+from touchline.events.light.reading import Shape, find_candidates
+from touchline.events.light.sequence import Scaling, describe
+from touchline.events.spotter import Findings, Viewing, Watchers
+from touchline.models import Model, Network
+
+log = logging.getLogger(__name__)
+
+ARCHITECTURE = "light"
+NETWORK_FILE, ENCODER_FILE, SCALING_FILE = "network.onnx", "encoder.onnx", "scaling.npz"
+DETECTOR_FOLDER = "detector"
+SHORTEST_SECONDS = 60.0
+
+
+class LightSettings(BaseModel):
+    """
+    Attributes:
+        features: The format of the features that it learnt from.
+        objects: Whether it takes boxes, from its own copy of a detector or the bundled one.
+        threshold: The lowest score that is worth a click.
+        filming: How the training matches were filmed; see `filming_of`.
+        examples, too_few: The count of each label that was learnt, and of each that was not.
+        matches: Ids of the footage that it learnt from.
+    """
+
+    architecture: str = ARCHITECTURE
+    features: int = FORMAT
+    objects: bool
+    shapes: dict[str, Shape]
+    threshold: float
+    filming: list[str]
+    examples: dict[str, int]
+    too_few: dict[str, int]
+    matches: list[str]
+
+
+class LightSpotter:
+    every_frame = False
+
+    def __init__(self, model: Model, viewing: Viewing) -> None:
+        self._model, self._settings = model, model.settings(LightSettings)
+        if self._settings.features != FORMAT:
+            raise ModelError(f"{model.folder}: made by another Touchline; train it again")
+        arrays = load_cached(model.file(SCALING_FILE)) or {}
+        if arrays.keys() != {"projection", "mean", "scale"}:
+            raise ModelError(f"{model.folder}: its {SCALING_FILE} is damaged")
+        self._scaling, self._duration = Scaling(**arrays), viewing.footage.duration
+        self._network = Network(model.file(NETWORK_FILE), small=True)
+        detector = viewing.detector(_detector_of(model)) if self._settings.objects else None
+        self._gatherer = Gatherer(viewing, model.file(ENCODER_FILE), detector)
+
+    def watchers(self) -> Watchers:
+        return self._gatherer.watchers()
+
+    def finish(self, shots: Sequence[Shot]) -> Findings:
+        gathered, settings = self._gatherer.finish(shots), self._settings
+        if self._duration < SHORTEST_SECONDS:
+            log.warning(
+                "%s needs a minute of footage to tell what is usual in it, so it proposes nothing",
+                self._model.name,
+            )
+            return gathered
+        self._say_if_unfamiliar(self._gatherer.features)
+        (logits,) = self._network(self._scaling(describe(self._gatherer.features)))
+        events = read_events(logits, settings.shapes, self._duration)
+        shown = [event for event in events if (event.score or 0) >= settings.threshold]
+        return replace(gathered, events=shown, all_events=events, labels=list(settings.shapes))
+
+    def _say_if_unfamiliar(self, features: Features) -> None:
+        if new := [way for way in filming_of(features) if way not in self._settings.filming]:
+            log.warning(
+                "%s learnt from no match %s, as this one is; its scores do not hold here",
+                self._model.name,
+                " or ".join(new),
+            )
+
+
+def read_events(logits: np.ndarray, shapes: Mapping[str, Shape], duration: float) -> list[Event]:
+    """Every candidate in (steps, 2, labels) logits, in order of time."""
+    events = []
+    for curves, (label, shape) in zip(logits.T, shapes.items(), strict=True):
+        found = find_candidates(curves[0], curves[1], shape, duration)
+        events += found.events(label, shape.calibration)
+    return sorted(events, key=lambda event: event.time)
+
+
+def filming_of(features: Features) -> list[str]:
+    """The ways of filming between which nothing that was learnt carries over."""
+    play = features.play
+    ends, wide, _ = play["shots"].T
+    edited = np.count_nonzero(np.diff(wide)) > 1 + ends[-1] / 60
+    camera = "edited as a broadcast" if edited else "from one camera"
+    return [camera, "with sound" if np.ptp(play["sound"]) else "without sound"]
+
+
+def _detector_of(model: Model) -> Path | str:
+    own = model.folder / DETECTOR_FOLDER
+    return own if own.is_dir() else "objects"
