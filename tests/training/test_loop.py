@@ -1,7 +1,3 @@
-import subprocess
-import sys
-from pathlib import Path
-
 import numpy as np
 import pytest
 import torch
@@ -75,14 +71,19 @@ def test_a_folder_of_the_users_is_never_replaced(tmp_path):
         train(tmp_path, overwrite=True)
 
 
-def test_two_processes_train_one_model(tmp_path):
-    launch = ["-m", "torch.distributed.run", "--nnodes=1", "--nproc-per-node=2"]
-    loopback = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-    subprocess.run([sys.executable, *launch, *loopback, __file__, tmp_path / "m"], check=True)
-    (found,) = Network(tmp_path / "m/n.onnx")(POINTS.numpy())
-    assert np.abs(found - TARGETS.numpy()).mean() < 0.1
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without a GPU")
+def test_a_gpu_that_is_not_there_is_refused(tmp_path):
+    with pytest.raises(TouchlineError, match=r"--device cuda: .*(driver|CUDA build)"):
+        train(tmp_path / "model", device="cuda")
 
 
-if __name__ == "__main__":
-    _, history = train(Path(sys.argv[1]), epochs=12, device="cpu")
-    assert torch.distributed.get_world_size() == 2
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_gpu_is_used_unasked_and_gives_a_model_for_the_cpu(tmp_path):
+    devices = []
+
+    def validate(network):
+        devices.append(network[1].bias.device.type)
+        return len(devices)
+
+    found, _ = train(tmp_path / "model", validate)
+    assert set(devices) == {"cuda"} and np.abs(found - TARGETS.numpy()).mean() < 0.1
