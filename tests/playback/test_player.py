@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 from browser import new_page, screenshot
 from numbered import number_of
+from PIL import Image
 from screening import screening
 
-from touchline.media import Recording, Video
+from touchline.media import Recording, Still, Video
 
 NTSC = Fraction(30_000, 1001)
 HEVC = awkward.FILES["hevc.mp4"]
@@ -268,6 +269,15 @@ def test_a_view_is_nudged_marked_and_says_when_it_has_no_picture(room, angles):
     assert room.page.locator("canvas").count() == 1
 
 
+def test_a_photograph_stays_while_the_videos_move(room, plain, tmp_path):
+    Image.fromarray(numbered.picture(7, (321, 193))).save(tmp_path / "photo.png")
+    photo = Still(tmp_path / "photo.png")
+    room.group((photo, {"span": {"start": 0, "end": 0}}), (plain, {"contact": 2}))
+    room.run("g.step(-40)")
+    assert (room.number(0), room.number(1)) == (7, 10)
+    assert room.run("g.range") == {"start": -2, "end": 2}
+
+
 def test_a_missing_video_is_named_while_the_others_go_on(room, plain, tmp_path):
     lost = Video(numbered.write(tmp_path / "<b>lost.mp4"))
     lost.path.rename(tmp_path / "moved.mp4")
@@ -320,3 +330,19 @@ def test_thumbnails_load_unless_they_have_left_the_page(room, plain):
         room.url_of(plain),
     )
     assert sizes == [0, 160, 160, 160]
+
+
+def test_zooming_into_4k_shows_all_of_its_detail(room, tmp_path):
+    def lines(number, size):
+        return np.tile(np.uint8([[0], [255]]), (size[1], size[0] // 2, 3))
+
+    path = numbered.write(tmp_path / "a.avi", [0], size=(3840, 2160), codec="mpeg4", draw=lines)
+    room.player(Video(path))
+    room.run("g.view.zoomBy(12)")
+    room.page.wait_for_function(
+        """() => {
+          const row = boxes[0].firstChild.getContext("2d").getImageData(100, 100, 2, 1).data;
+          return Math.abs(row[1] - row[5]) > 150;
+        }"""
+    )
+    assert np.ptp(screenshot(room.box())[100, 100:102, 1]) > 150

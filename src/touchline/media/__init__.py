@@ -3,6 +3,7 @@
 from touchline.media.footage import Footage, Frame, Watcher
 from touchline.media.images import is_image, read_image, resize
 from touchline.media.recording import Recording
+from touchline.media.still import Still
 from touchline.media.video import Video
 from touchline.media.writer import SAMPLE_RATE, Chapter, VideoWriter
 
@@ -12,6 +13,7 @@ __all__ = [
     "Footage",
     "Frame",
     "Recording",
+    "Still",
     "Video",
     "VideoWriter",
     "Watcher",

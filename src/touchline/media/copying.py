@@ -10,7 +10,7 @@ from av.container import InputContainer
 from touchline.media.container import DECODING, lacks_display_stamps, open_container, picture_stream
 from touchline.media.footage import STAMP_TOLERANCE
 from touchline.media.packets import PicturePackets
-from touchline.media.pieces import Piece, codec_name
+from touchline.media.pieces import Piece, codec_name, kind_of
 from touchline.media.video import SEEK_LEADS, Video
 
 SHORTEST_SECONDS = 2.0
@@ -94,7 +94,10 @@ class _Run:
         times = sorted(filter(self._shows, stamps))
         hidden = sum(stamp < 0 for stamp in stamps)
         places = {stamp: place - hidden for place, stamp in enumerate(sorted(stamps))}
-        packets = list(zip(map(len, payloads), keys, map(places.__getitem__, stamps), strict=True))
+        packets = [
+            (len(payload), kind_of(payload, key), places[stamp])
+            for payload, key, stamp in zip(payloads, keys, stamps, strict=True)
+        ]
         return Piece(
             start=times[0],
             end=end if self._shows(end) else info.duration,
@@ -128,7 +131,7 @@ class _Run:
 
     def _time_of(self, packet: av.Packet) -> float:
         stamp = float((packet.pts or 0) * packet.time_base)
-        return round(stamp - self._video.info.origin, 6) + 0.0
+        return round(stamp - self._video.info.origin, 6)
 
     def _shows(self, time: float) -> bool:
         return 0 <= time < self._video.duration - STAMP_TOLERANCE

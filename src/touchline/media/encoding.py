@@ -10,11 +10,12 @@ from av.video.frame import PictureType
 from touchline.domain.errors import MediaError
 from touchline.domain.span import Span, clock
 from touchline.media.footage import STAMP_TOLERANCE, Converter, Decoded, Size
-from touchline.media.pieces import Piece, codec_name
+from touchline.media.pieces import Piece, codec_name, kind_of
 from touchline.media.video import Video
 from touchline.media.writer import BT709, LIMITED_RANGE
 
 MOST_PIXELS = 1920 * 1080
+MOST_HDR_PIXELS = 1280 * 720  # mapping the colours of more would not keep up with play
 # The pieces never leave the machine, so bytes are spent to save time.
 X264 = {"preset": "ultrafast", "tune": "zerolatency", "crf": "18"}
 KEY_FRAME_EVERY = 32
@@ -86,7 +87,7 @@ class _Reading:
 
 
 def _encode(video: Video, second: int, reading: _Reading) -> Piece:
-    size = _reduced(video.width, video.height)
+    size = _reduced(video)
     encoder, convert = _encoder(size, video.rate), Converter(video, size, "yuv420p")
     times: list[float] = []
     packets: list[av.Packet] = []
@@ -101,16 +102,18 @@ def _encode(video: Video, second: int, reading: _Reading) -> Piece:
         start=min(second, times[0]),
         end=reading.coming.time if reading.coming else video.duration,
         times=times,
-        packets=[(packet.size, packet.is_keyframe, packet.pts or 0) for packet in packets],
+        packets=[(p.size, kind_of(bytes(p), p.is_keyframe), p.pts or 0) for p in packets],
         codec=codec_name(bytes(packets[0])) or "",
         size=(video.width, video.height),
         data=b"".join(map(bytes, packets)),
     )
 
 
-def _reduced(width: int, height: int) -> Size:
-    scale = min(1.0, (MOST_PIXELS / (width * height)) ** 0.5)
-    return 2 * max(1, round(width * scale / 2)), 2 * max(1, round(height * scale / 2))
+def _reduced(video: Video) -> Size:
+    most = MOST_HDR_PIXELS if video.info.hdr else MOST_PIXELS
+    scale = min(1.0, (most / (video.width * video.height)) ** 0.5)
+    width, height = (2 * max(1, round(side * scale / 2)) for side in (video.width, video.height))
+    return width, height
 
 
 def _encoder(size: Size, rate: Fraction) -> av.VideoCodecContext:

@@ -9,9 +9,11 @@ from touchline.media.footage import STAMP_TOLERANCE, Footage
 from touchline.media.recording import Recording
 from touchline.media.video import Video
 
-# H.264's sequence parameter set, and a slice of an IDR picture.
-_PARAMETERS = re.compile(rb"\x00\x00\x01[\x27\x47\x67](...)", re.DOTALL)
+# Units of H.264, by the byte after a start code.
+_SEQUENCE_SET = re.compile(rb"\x00\x00\x01[\x27\x47\x67](...)", re.DOTALL)
+_PARAMETER_SETS = re.compile(rb"\x00\x00\x01[\x27\x47\x67\x28\x48\x68]")
 _FRESH_START = re.compile(rb"\x00\x00\x01[\x25\x45\x65]")
+_UNREFERENCED = b"\x00\x00\x01\x01"
 
 
 @dataclass(frozen=True)
@@ -20,8 +22,8 @@ class Piece:
 
     Attributes:
         times: When each picture shows, in rising order.
-        packets: In the order of decoding: each one's bytes in `data`, whether decoding can start
-            at it, and its picture's place in `times`. A place outside them is never shown.
+        packets: In the order of decoding: each one's bytes in `data`, its `kind_of`, and its
+            picture's place in `times`. A place outside them is never shown.
         codec: As RFC 6381 names it. The packets are in Annex B form.
         size: The (width, height) to show the pictures at, once they are upright.
         mirrored: Whether to flip them top to bottom, before the anticlockwise `quarter_turns`.
@@ -31,7 +33,7 @@ class Piece:
     start: float
     end: float
     times: list[float]
-    packets: list[tuple[int, bool, int]]
+    packets: list[tuple[int, str, int]]
     codec: str
     size: tuple[int, int]
     data: bytes = field(repr=False)
@@ -65,7 +67,14 @@ def locate(footage: Footage, time: float) -> tuple[Video, float, float]:
     return video, start, max(0.0, min(time - start, video.duration - 2 * STAMP_TOLERANCE))
 
 
+def kind_of(packet: bytes, key: bool) -> str:
+    """Decoding can start at a "key", and can leave out a "leaf". The rest are "delta"."""
+    if key:
+        return "key"
+    return "leaf" if _UNREFERENCED in packet and not _PARAMETER_SETS.search(packet) else "delta"
+
+
 def codec_name(packet: bytes) -> str | None:
     """The profile and level that a packet announces, if decoding can start at it."""
-    found = _PARAMETERS.search(packet)
+    found = _SEQUENCE_SET.search(packet)
     return f"avc1.{found[1].hex()}" if found and _FRESH_START.search(packet) else None

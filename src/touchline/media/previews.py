@@ -13,6 +13,7 @@ from touchline.media.container import open_container, picture_stream
 from touchline.media.footage import Converter, Decoded, Footage, Size
 from touchline.media.packets import read_packets
 from touchline.media.pieces import locate
+from touchline.media.still import Still
 from touchline.media.video import Video
 from touchline.media.writer import SAMPLE_RATE
 
@@ -36,7 +37,7 @@ def thumbnail(footage: Footage, time: float, slack: float) -> bytes:
     """A small JPEG of a key frame within `slack` seconds of `time`, or else of the frame itself."""
     size = _scaled(footage, THUMBNAIL_HEIGHT / footage.height)
     video, _, inside = locate(footage, time)
-    if key := _key_frame(video, inside, slack):
+    if not isinstance(video, Still) and (key := _key_frame(video, inside, slack)):
         return _jpeg(Converter(footage, size).to_frame(key).pixels, quality=80)
     return still(footage, time, size[0])
 

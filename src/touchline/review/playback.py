@@ -9,7 +9,7 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from platformdirs import user_cache_path
 
 from touchline.domain.errors import MediaError, TouchlineError
-from touchline.media import Footage, previews
+from touchline.media import Footage, Still, previews
 from touchline.media.copying import copied_piece
 from touchline.media.encoding import PieceEncoder
 from touchline.media.pieces import locate, parts_of
@@ -53,6 +53,7 @@ class _Playback:
                 "height": footage.height,
                 "rate": float(footage.rate),
                 "has_sound": footage.has_sound,
+                "still": isinstance(footage, Still),
             }
 
     def piece(self, name: str, time: Seconds, encode: bool = False) -> Response:

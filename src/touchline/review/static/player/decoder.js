@@ -13,9 +13,10 @@ export class Decoder {
   #piece = null;
   #firstPacket = 0;
   #nextPacket = 0;
-  #outputs = 0;
+  #held = 0;
   #given = new Set();
   #copying = new Set();
+  #buffers = [];
   #finished = false;
   #error = null;
   #wake = () => {};
@@ -35,19 +36,21 @@ export class Decoder {
 
   /** Whether going on is the shortest way to the picture of `time`. */
   reaches(time) {
-    if (!this.#piece?.times.includes(time) || this.#given.has(time)) return false;
+    if (!this.#piece?.times.includes(time)) return false;
+    if (this.#error) return true; // to start again would only hide it
+    if (this.#given.has(time)) return false;
     const key = this.#piece.keyFor(time);
-    return this.#decoder.state !== "closed" && this.#firstPacket <= key && key <= this.#nextPacket;
+    return this.#firstPacket <= key && key <= this.#nextPacket;
   }
 
   /** Stand at the key frame before the picture of `time`. */
   start(piece, time) {
     // Hardware is slow to set up, so a decoder that has given all that it held is used again.
     const reusable = this.#finished && this.#piece.codec === piece.codec;
-    if (!reusable || this.#decoder.state === "closed") this.#open(piece.codec);
+    if (!reusable || this.#error) this.#open(piece.codec);
     this.#piece = piece;
     this.#firstPacket = this.#nextPacket = piece.keyFor(time);
-    this.#outputs = 0;
+    this.#held = 0;
     this.#given = new Set();
     this.#finished = false;
   }
@@ -56,23 +59,17 @@ export class Decoder {
   async advance(time) {
     const decoder = this.#decoder;
     const packet = this.#piece.packets[this.#nextPacket];
+    if (this.#error) throw this.#error;
     if (this.#finished) throw new Error(`no picture came for ${time} s`);
     if (!packet) {
       await decoder.flush();
       this.#finished = true;
     } else {
       this.#nextPacket += 1;
-      const timestamp = (FIRST_PLACE + packet.place) * STAMP_STEP;
-      const type = packet.key ? "key" : "delta";
-      decoder.decode(new EncodedVideoChunk({ type, timestamp, data: packet.data }));
-      while (decoder.state !== "closed" && decoder.decodeQueueSize >= MOST_QUEUED) {
-        await this.#news();
-      }
-      if (this.#nextPacket - this.#firstPacket - this.#outputs > MOST_HELD) {
-        await Promise.race([this.#news(), new Promise((done) => setTimeout(done, PATIENCE_MS))]);
-      }
+      const shown = this.#piece.times[packet.place];
+      if (packet.kind === "leaf" && !this.#wants(shown)) this.#given.add(shown);
+      else await this.#feed(decoder, packet);
     }
-    if (this.#error) throw this.#error;
   }
 
   /** Whether pictures are decoded but not yet handed over. `settle` waits for them. */
@@ -89,6 +86,17 @@ export class Decoder {
     this.#piece = null;
     this.#finished = false;
     this.#wake();
+  }
+
+  async #feed(decoder, { kind, place, data }) {
+    const timestamp = (FIRST_PLACE + place) * STAMP_STEP;
+    const type = kind === "key" ? "key" : "delta";
+    decoder.decode(new EncodedVideoChunk({ type, timestamp, data }));
+    this.#held += 1;
+    while (decoder.state !== "closed" && decoder.decodeQueueSize >= MOST_QUEUED) await this.#news();
+    if (this.#held > MOST_HELD) {
+      await Promise.race([this.#news(), new Promise((done) => setTimeout(done, PATIENCE_MS))]);
+    }
   }
 
   #news() {
@@ -117,13 +125,13 @@ export class Decoder {
     const piece = this.#piece;
     const time = piece.times[Math.round(frame.timestamp / STAMP_STEP) - FIRST_PLACE];
     this.#given.add(time);
-    this.#outputs += 1;
+    this.#held -= 1;
     this.#wake();
     if (time === undefined || !this.#wants(time)) {
       frame.close();
       return;
     }
-    const copying = copyOf(frame)
+    const copying = copyOf(frame, this.#buffers)
       .then((copy) => this.#take(time, copy, piece))
       .catch((error) => this.#fail(error))
       .finally(() => this.#copying.delete(copying));
@@ -131,11 +139,16 @@ export class Decoder {
   }
 }
 
-/** A hardware decoder stops when a few of its own frames are held, so they are copied out. */
-async function copyOf(frame) {
+/**
+ * A hardware decoder stops when a few of its own frames are held, so they are copied out.
+ * They pass through one of the `spare` buffers, as a new one costs ten times the copying.
+ */
+async function copyOf(frame, spare) {
+  let bytes = spare.pop();
   try {
     const { format, timestamp, colorSpace, visibleRect } = frame;
-    const bytes = new ArrayBuffer(frame.allocationSize());
+    const size = frame.allocationSize();
+    if (bytes?.byteLength !== size) bytes = new ArrayBuffer(size);
     const layout = await frame.copyTo(bytes);
     return new VideoFrame(bytes, {
       format,
@@ -144,9 +157,9 @@ async function copyOf(frame) {
       colorSpace: colorSpace.toJSON(),
       codedWidth: visibleRect.width,
       codedHeight: visibleRect.height,
-      transfer: [bytes],
     });
   } finally {
     frame.close();
+    spare.push(bytes);
   }
 }

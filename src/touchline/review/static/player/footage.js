@@ -21,9 +21,9 @@ class Piece {
     let offset = bytes.indexOf(NEWLINE) + 1;
     Object.assign(this, JSON.parse(new TextDecoder().decode(bytes.subarray(0, offset))));
     this.bytes = bytes.length;
-    this.packets = this.packets.map(([size, key, place]) => {
+    this.packets = this.packets.map(([size, kind, place]) => {
       offset += size;
-      return { key, place, data: bytes.subarray(offset - size, offset) };
+      return { kind, place, data: bytes.subarray(offset - size, offset) };
     });
   }
 
@@ -34,12 +34,12 @@ class Piece {
   /** The number of the packet from which the picture of `time` is decoded. */
   keyFor(time) {
     const place = this.times.indexOf(time);
-    return this.packets.findLastIndex((packet) => packet.key && packet.place <= place);
+    return this.packets.findLastIndex((packet) => packet.kind === "key" && packet.place <= place);
   }
 }
 
 export class Footage {
-  /** `{duration, width, height, rate, has_sound}`, once it is open. */
+  /** `{duration, width, height, rate, has_sound, still}`, once it is open. */
   info = null;
   #pieces = [];
   #loading = new Map();

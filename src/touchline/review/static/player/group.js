@@ -90,7 +90,7 @@ export class Group extends EventTarget {
   /** The view whose frames are stepped and whose sound plays, as long as it has a picture. */
   get lead() {
     const { lead } = this.#settings;
-    const working = this.views.filter((view) => view.working);
+    const working = this.views.filter((view) => view.working && !view.info.still);
     const showing = working.filter((view) => view.placeOf(this.#stage.timeIn(view)) === "picture");
     return showing.includes(lead) ? lead : (showing[0] ?? working[0] ?? null);
   }
@@ -101,7 +101,7 @@ export class Group extends EventTarget {
 
   /** `{start, end}` that the clock is held to. Unless it is set, all that any view shows. */
   get range() {
-    const extents = this.views.filter((view) => view.info);
+    const extents = this.views.filter((view) => view.info && !view.info.still);
     if (this.#range || extents.length === 0) return this.#range ?? { start: 0, end: 0 };
     return {
       start: Math.min(...extents.map((view) => view.clockAt(view.extent.start))),
@@ -269,7 +269,9 @@ export class Group extends EventTarget {
       return;
     }
     this.#ticked = now;
-    this.#advance(this.#stage.goal + this.rate * (waited > LONGEST_CATCH_UP ? AFTER_A_WAIT : waited));
+    this.#advance(
+      this.#stage.goal + this.rate * (waited > LONGEST_CATCH_UP ? AFTER_A_WAIT : waited),
+    );
   }
 
   #advance(time) {

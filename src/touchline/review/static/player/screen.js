@@ -5,6 +5,7 @@ const WHEEL_PIXELS_TO_DOUBLE = 300;
 const PINCH_PIXELS_TO_DOUBLE = 70;
 const PIXELS_A_LINE = 30;
 const DRAG_PIXELS = 4;
+const REST_MS = 250;
 
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 
@@ -21,6 +22,7 @@ export class Screen {
   /** The point of the picture that is in the middle, in shares of its sides. */
   #centre = { x: 0.5, y: 0.5 };
   #drag = null;
+  #resting = 0;
 
   constructor(element) {
     this.#element = element;
@@ -33,7 +35,7 @@ export class Screen {
     this.#listen();
   }
 
-  /** Show `{time, frame, piece}` of a footage of `{width, height}`; or nothing. */
+  /** Show `{time, frame, piece, stillUrl}` of a footage of `{width, height}`; or nothing. */
   show(picture, size) {
     this.#picture?.frame.close();
     this.#picture = picture && { ...picture, frame: picture.frame.clone() };
@@ -62,10 +64,12 @@ export class Screen {
   }
 
   draw() {
+    clearTimeout(this.#resting);
     const canvas = this.#canvas;
     const width = Math.round(canvas.clientWidth * devicePixelRatio);
     const height = Math.round(canvas.clientHeight * devicePixelRatio);
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
     const context = canvas.getContext("2d");
     context.clearRect(0, 0, width, height);
     if (!this.#picture || !width || !height) return;
@@ -76,7 +80,8 @@ export class Screen {
     context.translate(width / 2, height / 2);
     context.scale(scale * devicePixelRatio, scale * devicePixelRatio);
     context.translate(-this.#centre.x * size.width, -this.#centre.y * size.height);
-    drawUpright(context, this.#picture, size);
+    if (this.#picture.still) context.drawImage(this.#picture.still, 0, 0, size.width, size.height);
+    else drawUpright(context, this.#picture, size);
     try {
       const { time } = this.#picture;
       this.overlay?.(context, { time, width: size.width, height: size.height, pixel: 1 / scale });
@@ -84,6 +89,7 @@ export class Screen {
       reportError(error); // playback goes on without it
     }
     context.restore();
+    this.#resting = setTimeout(() => this.#sharpen(scale * devicePixelRatio), REST_MS);
   }
 
   destroy() {
@@ -91,6 +97,20 @@ export class Screen {
     this.#observer.disconnect();
     this.#canvas.remove();
     this.#message.remove();
+  }
+
+  /** Large video is encoded smaller. Where that would show, a frame at rest gets all its detail. */
+  #sharpen(scale) {
+    const picture = this.#picture;
+    const { frame, piece } = picture;
+    const kept = frame.displayHeight / piece.size[1];
+    if (piece.copied || picture.asked || kept > 0.95 || kept >= scale) return;
+    picture.asked = true;
+    const still = Object.assign(new Image(), { src: picture.stillUrl });
+    still.onload = () => {
+      picture.still = still;
+      this.draw();
+    };
   }
 
   /** CSS pixels to one of the picture. */
@@ -136,7 +156,8 @@ export class Screen {
 
   #wheel(event) {
     event.preventDefault();
-    const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : PIXELS_A_LINE);
+    const pixels =
+      event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : PIXELS_A_LINE);
     const toDouble = event.ctrlKey ? PINCH_PIXELS_TO_DOUBLE : WHEEL_PIXELS_TO_DOUBLE;
     const { clientWidth, clientHeight } = this.#canvas;
     const [x, y] = [event.offsetX - clientWidth / 2, event.offsetY - clientHeight / 2];

@@ -102,13 +102,13 @@ export class View extends EventTarget {
 
   /** The stretch of its footage that it shows. */
   get extent() {
-    const { start, end } = this.span ?? { start: 0, end: Infinity };
+    const { start, end } = (!this.info.still && this.span) || { start: 0, end: Infinity };
     return { start: Math.max(0, start), end: Math.min(end, this.info.duration) };
   }
 
   /** The time in its footage that shows the play at this time of the group's clock. */
   timeAt(clock) {
-    return this.contact + clock / this.speed;
+    return this.info?.still ? 0 : this.contact + clock / this.speed;
   }
 
   clockAt(time) {
@@ -155,9 +155,10 @@ export class View extends EventTarget {
   }
 
   #show(picture) {
-    if (picture !== this.#shown) this.#screen.show(picture, this.info);
+    if (picture === this.#shown) return;
     this.#shown = picture;
     this.frameTime = picture?.time ?? null;
+    this.#screen.show(picture && { ...picture, stillUrl: this.stillUrl() }, this.info);
   }
 
   #enter(state, error = null) {
@@ -167,7 +168,7 @@ export class View extends EventTarget {
   }
 
   #close() {
-    if (this.#shown) this.#show(null);
+    this.#show(null);
     this.#frames?.close();
     this.#frames = null;
     this.footage?.close();
