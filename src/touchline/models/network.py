@@ -21,6 +21,10 @@ CUDA, CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 ON_CUDA = [(CUDA, {"cudnn_conv_algo_search": "HEURISTIC"}), CPU]
 # The two builds install the same files, so an extra cannot add one beside the other.
 GPU_STEP = 'pip uninstall -y onnxruntime, then pip install "onnxruntime-gpu[cuda,cudnn]"'
+_NO_CUDA = (
+    "ONNX Runtime cannot start CUDA; it needs an NVIDIA card, its driver (see nvidia-smi), "
+    'and the libraries of pip install "onnxruntime-gpu[cuda,cudnn]"'
+)
 
 
 def runtime() -> ModuleType:
@@ -53,6 +57,7 @@ def _obstacle_to_cuda() -> str | None:
         return f"this ONNX Runtime is built for the CPU alone; with an NVIDIA card, run {GPU_STEP}"
     from touchline.models.half import trial_graph
 
+    onnxruntime.set_default_logger_severity(4)
     try:
         with redirect_stdout(sys.stderr):  # it prints its complaints, and results go there
             onnxruntime.preload_dlls()
@@ -60,10 +65,9 @@ def _obstacle_to_cuda() -> str | None:
                 return None
     except Exception as error:  # ONNX Runtime's errors share no narrower base
         log.debug("CUDA does not start: %s", error)
-    return (
-        "ONNX Runtime cannot start CUDA; it needs an NVIDIA card, its driver (see nvidia-smi), "
-        'and the libraries of pip install "onnxruntime-gpu[cuda,cudnn]"'
-    )
+    if chosen_device() == "auto":
+        log.warning("Working on the CPU: %s", _NO_CUDA)
+    return _NO_CUDA
 
 
 def _session(graph: Path | bytes, threads: int, providers: list) -> Any:
