@@ -54,5 +54,7 @@ from .models import open_model as open_model
 from .project import Project as Project
 from .project.recent import forget_recent as forget_recent
 from .project.recent import recent_projects as recent_projects
+from .review.server import ReviewRoom as ReviewRoom
+from .review.server import run_review as run_review
 from .system.device import on_device as on_device
 from .system.progress import on_progress as on_progress

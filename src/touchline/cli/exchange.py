@@ -20,7 +20,7 @@ Offset = Annotated[
 ]
 HalfStarts = Annotated[
     list[str] | None,
-    typer.Option(metavar="TIME", help="Once for each half. By default two files are two halves."),
+    typer.Option(metavar="TIME", help="Once for each half. By default the marked kick-offs."),
 ]
 Half = Annotated[int | None, typer.Option(min=1, help="The recording is this half alone.")]
 MinScore = Annotated[float, typer.Option(min=0, max=1, help="Leave out weaker proposals.")]
@@ -33,11 +33,13 @@ def export(
         str | None,
         typer.Option(
             help="json, csv, sportscode, soccernet, soccernet-results, soccerdb, osl, otio, edl, "
-            "vtt or clips; for tracks, coco or mot. By default what --out suggests, or json."
+            "vtt or clips; for tracks, coco or mot; for one incident, html or side-by-side; for "
+            "the decisions, mvfoul or summary. By default what --out suggests, or json."
         ),
     ] = None,
     out: Annotated[
-        Path | None, typer.Option(help="A file in place of standard output; for clips, a folder.")
+        Path | None,
+        typer.Option(help="In place of standard output; for clips and mvfoul, a folder."),
     ] = None,
     unlikely: Annotated[
         bool, typer.Option("--all", help="Every proposal of all 17 labels, however unlikely.")
@@ -47,6 +49,9 @@ def export(
     offset: Offset = "0",
     half_start: HalfStarts = None,
     half: Half = None,
+    incident: Annotated[
+        str | None, typer.Option(metavar="ID", help="The one to write as .html or .mp4.")
+    ] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Write a project's results for other tools."""
@@ -60,6 +65,7 @@ def export(
         offset=_seconds("--offset", offset),
         half_starts=[_seconds("--half-start", time) for time in half_start or ()],
         half=half,
+        incident=incident,
         overwrite=overwrite,
     )
     if not out or out.is_dir():

@@ -12,7 +12,8 @@ from touchline.cli.app import AsJson, app
 from touchline.cli.display import print_json, print_table
 from touchline.domain.errors import TouchlineError
 from touchline.domain.foul import Action, FoulProperties, Offence, Severity
-from touchline.domain.laws import Facts, Outcome, Review, Ruling, rule
+from touchline.domain.laws import Facts, Outcome, Ruling, rule
+from touchline.domain.wording import either, review_words, sentence
 
 _FACT_OPTIONS = {
     "in_play": ("--in-play/--out-of-play", "Whether the ball was in play."),
@@ -28,11 +29,6 @@ _FACT_OPTIONS = {
     "penalty_given": ("--penalty-given/--no-penalty-given", "The referee's call on the pitch."),
     "card_given": ("--card-given", "The referee's call on the pitch."),
     "edition": ("--edition", "The edition of the Laws."),
-}
-_REVIEWS = {
-    Review.YES: "VAR could review it",
-    Review.NO: "VAR could not review it",
-    Review.IF_RED: "VAR might review it",
 }
 
 
@@ -63,33 +59,24 @@ def _fact_parameters() -> Iterable[inspect.Parameter]:
 
 def ruling_line(outcome: Outcome) -> str:
     condition = f"if {', '.join(outcome.conditions)}: " if outcome.conditions else ""
-    return f"{condition}{_either(outcome.restarts)}; {_either(outcome.cards)}"
+    return f"{condition}{either(outcome.restarts)}; {either(outcome.cards)}"
 
 
 def print_ruling(ruling: Ruling) -> None:
     first, *others = ruling.outcomes
     unless = ", unless a case below applies" if others else ""
     print(f"Ruling by the Laws of {ruling.edition}{unless}:")
-    for sentence in (ruling_line(first), first.reason, _review(first), *ruling.notes):
-        print(f"  {sentence[0].upper()}{sentence[1:].removesuffix('.')}.")
+    for text in (ruling_line(first), first.reason, review_words(first), *ruling.notes):
+        print(f"  {sentence(text)}")
     if others:
         print()
         print_table(["If", "Restart", "Card", "VAR"], map(_row, others))
 
 
-def _review(outcome: Outcome) -> str:
-    return f"{_REVIEWS[outcome.review]}: {outcome.review_reason}"
-
-
 def _row(outcome: Outcome) -> list[str]:
     cards = [card.replace("no-card", "none").removesuffix("-card") for card in outcome.cards]
     conditions = ", ".join(outcome.conditions)
-    return [conditions, _either(outcome.restarts), _either(cards), _either([outcome.review])]
-
-
-def _either(choices: Iterable[str]) -> str:
-    *others, last = (choice.replace("-", " ") for choice in choices)
-    return f"{', '.join(others)} or {last}" if others else last
+    return [conditions, either(outcome.restarts), either(cards), either([outcome.review])]
 
 
 @app.command("rule")

@@ -22,11 +22,14 @@ def print_project(folder: Path) -> None:
     from touchline.jobs.summary import summarise
 
     report = summarise(folder)
-    print(f"{folder}: {clock(report.duration)} of {FOOTAGE[report.footage]}.\n")
+    footage = FOOTAGE[report.footage] if report.analysed else "footage that is not analysed"
+    print(f"{folder}: {clock(report.duration)} of {footage}.\n")
     views = ", ".join(f"{count} {view}" for view, count in report.shots.items())
     rows: list[tuple[str, int, str]] = [("shots", sum(report.shots.values()), views)]
     if report.footage == "broadcast":
-        rows += [("replays", report.replays, ""), ("incidents", report.incidents, "")]
+        rows.append(("replays", report.replays, ""))
+    if report.footage == "broadcast" or report.incidents:
+        rows.append(("incidents", report.incidents, ""))
     events = sorted(report.events.items(), key=lambda pair: len(pair[1]))
     for name, times in [*events, *((CUES[kind], times) for kind, times in report.cues.items())]:
         more = " ..." * (len(times) > TIMES_SHOWN)

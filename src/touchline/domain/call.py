@@ -17,9 +17,14 @@ class Call:
     card: Card | None = None
 
     def added_to(self, facts: Facts) -> Facts:
-        """The facts with this call among them, from which the Laws say what VAR could review."""
+        """The facts with this call among them, from which the Laws say what VAR could review.
+
+        A penalty's place is taken on the referee's word until a reviewer says otherwise.
+        """
         penalty = self.restart is Restart.PENALTY if self.restart else facts.penalty_given
-        return replace(facts, penalty_given=penalty, card_given=self.card or facts.card_given)
+        own_area = True if penalty and facts.own_area is None else facts.own_area
+        card = self.card or facts.card_given
+        return replace(facts, own_area=own_area, penalty_given=penalty, card_given=card)
 
     def stands(self, decision: FoulProperties, facts: Facts) -> bool | None:
         """Whether foul or no foul was right, and penalty or not where the place is known.
@@ -45,9 +50,7 @@ class Call:
         offence = _finds_an_offence(decision)
         if self.card is None or (offence is None and decision.offence is None):
             return None
-        if facts.own_area is None and self.restart is Restart.PENALTY:
-            facts = replace(facts, own_area=True)
-        allowed = decide(decision, replace(facts, cautioned=None)).cards
+        allowed = decide(decision, replace(self.added_to(facts), cautioned=None)).cards
         if offence is None and self.card is Card.NONE:
             return True
         if decision.severity is None and len(allowed) > 1:

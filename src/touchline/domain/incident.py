@@ -76,11 +76,13 @@ class Incident:
     @property
     def stood(self) -> bool | None:
         """Whether the decision bears out the on-field call; None unless both are known."""
-        return self.call and self.properties and self.call.stands(self.properties, self.facts)
+        call = self.call or Call()
+        return call.stands(self.properties, self.facts) if self.properties else None
 
     @property
     def card_stood(self) -> bool | None:
-        return self.call and self.properties and self.call.card_stands(self.properties, self.facts)
+        call = self.call or Call()
+        return call.card_stands(self.properties, self.facts) if self.properties else None
 
     def ruling(self, properties: FoulProperties | None = None) -> Ruling:
         """What the Laws make of `properties`, by default of the form, with the facts and call."""

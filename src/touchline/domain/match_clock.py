@@ -12,20 +12,34 @@ LONGEST_HALF_MINUTES = 90
 
 
 @dataclass(frozen=True)
+class Period:
+    """A half, in seconds: its kick-off in the recording, the clock's reading then, its length."""
+
+    kickoff: float
+    before: int
+    length: int
+
+
+@dataclass(frozen=True)
 class MatchClock:
     """`kickoffs` are by half, in seconds of the recording: negative if the camera started late."""
 
     kickoffs: dict[int, float] = field(default_factory=dict)
     half_minutes: int = 45
 
+    @property
+    def periods(self) -> list[Period]:
+        """The marked halves, in order."""
+        lengths = [60 * self.half_minutes] * 2 + [60 * round(self.half_minutes / 3)] * 2
+        marked = sorted(self.kickoffs.items())
+        return [Period(time, sum(lengths[: half - 1]), lengths[half - 1]) for half, time in marked]
+
     def reading(self, time: float) -> str | None:
         """`47:10`, or `45:00 +1:12` in added time. None before the first marked kick-off."""
-        half = max((half for half, start in self.kickoffs.items() if start <= time), default=None)
-        if half is None:
+        if not (begun := [period for period in self.periods if period.kickoff <= time]):
             return None
-        lengths = [60 * self.half_minutes] * 2 + [60 * round(self.half_minutes / 3)] * 2
-        played, length = int(time - self.kickoffs[half]), lengths[half - 1]
-        minute, second = divmod(sum(lengths[: half - 1]) + min(played, length), 60)
+        played, length = int(time - begun[-1].kickoff), begun[-1].length
+        minute, second = divmod(begun[-1].before + min(played, length), 60)
         return f"{minute}:{second:02}" + (f" +{clock(played - length)}" if played > length else "")
 
     def with_kickoff(self, half: int, time: float | None, duration: float) -> "MatchClock":

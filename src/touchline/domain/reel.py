@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from touchline.domain.event import Event, Replay
-from touchline.domain.labels import CARD, SOCCERDB_NAMES
+from touchline.domain.labels import CARD
 from touchline.domain.shot import Shot, Transition
 from touchline.domain.span import Span, clock, merge, subtract
+from touchline.domain.wording import label_words
 
 GOAL = "goal"
 # How much a viewer wants to see each label. A person's own labels get `OTHER_INTEREST`.
@@ -214,6 +215,4 @@ def clip_of(event: Event, recording: Span) -> Clip:
 
 
 def title(event: Event) -> str:
-    ours = event.label in INTEREST or event.label in SOCCERDB_NAMES
-    label = event.label.replace("-", " ").capitalize() if ours else event.label
-    return f"{label}, {clock(event.time)}"
+    return f"{label_words(event.label)}, {clock(event.time)}"

@@ -51,7 +51,7 @@ def find_incidents(
     incidents: dict[str, Incident] = {}
     for group in group_events(events):
         first = group[0]
-        live = next((shot for shot in shots if shot.holds(first.time)), None)
+        live = next((shot for shot in shots if shot.start <= first.time < shot.end), None)
         views = [_view(first.time, live, locate, replay=False)]
         for span in _replayed_shots(group, replays, shots):
             views.append(_view(span.middle, span, locate, replay=True))
@@ -95,9 +95,13 @@ def _replayed_shots(
     group: list[Event], replays: Sequence[Replay], shots: Sequence[Shot]
 ) -> list[Span]:
     spans = []
-    for replay in sorted(replays, key=lambda replay: replay.start):
+    earliest = group[0].time - LINK_TOLERANCE
+    latest = max(event.time for event in group) + LINK_TOLERANCE
+    near = (r for r in replays if r.live_time is not None and earliest <= r.live_time <= latest)
+    for replay in sorted(near, key=lambda replay: replay.start):
         if any(_shows_incident(replay, event, group[0]) for event in group):
-            parts = [shot.within(replay) for shot in shots] or [Span(replay.start, replay.end)]
+            inside = (shot for shot in shots if shot.start < replay.end and shot.end > replay.start)
+            parts = [shot.within(replay) for shot in (inside if shots else [replay])]
             spans += [part for part in parts if part.duration >= SHORTEST_VIEW]
     return spans
 

@@ -34,6 +34,7 @@ def build_mvfoul(
     split: str = "train",
     height: int = 224,
     splits: StrPath | None = None,
+    decided: bool = False,
 ) -> dict[str, int]:
     """Cut every incident's views into clips, and return each split's number of actions.
 
@@ -43,6 +44,7 @@ def build_mvfoul(
         out: A new folder.
         split: Where the projects' incidents go. SoccerNet's matches keep their own splits.
         splits: SoccerNet's lists of matches, if they are not beside its labels.
+        decided: Of a project, take only the incidents that have a decision.
     """
     name, out = split_name(split), Path(out)
     if name is None:
@@ -51,24 +53,30 @@ def build_mvfoul(
         raise TouchlineError(f"{out}: already exists; choose a new folder")
     found: list[_Found] = []
     for source in dict.fromkeys(Path(source).resolve() for source in sources):
-        found += (
-            _from_project(source, name) if is_project(source) else _from_soccernet(source, splits)
-        )
+        if is_project(source):
+            found += _from_project(source, name, decided)
+        else:
+            found += _from_soccernet(source, splits)
     with whole(out) as draft:
         written = _cut_all(found, draft, height + height % 2)
         if not written:
-            raise DataError(f"{', '.join(map(str, sources))}: has no incident to cut")
+            raise DataError(
+                f"{', '.join(map(str, sources))}: has no {'decided ' * decided}incident to cut"
+            )
         for name, incidents in written.items():
             write_annotations(draft / FOLDERS[name], incidents, name)
     return {name: len(incidents) for name, incidents in written.items()}
 
 
-def _from_project(folder: Path, split: str) -> Iterator[_Found]:
+def _from_project(folder: Path, split: str, decided: bool) -> Iterator[_Found]:
     with Project(folder) as project:
         project.sources.present()
-        for incident in project.incidents:
+        incidents = [one for one in project.incidents if one.properties or not decided]
+        project.sources.check_present(view.source for one in incidents for view in one.views)
+        for incident in incidents:
+            match = incident.origin.match if incident.origin else folder.name
             views = tuple(view for view in incident.views if not is_image(view.source))
-            yield split, replace(incident, views=views, origin=Origin(folder.name))
+            yield split, replace(incident, views=views, origin=Origin(match))
 
 
 def _from_soccernet(folder: Path, splits: StrPath | None) -> Iterator[_Found]:
@@ -126,6 +134,8 @@ def _cut(incident: Incident, folder: Path, height: int) -> Incident:
         raise MediaError("it has only stills")
     origin = incident.origin or Origin()
     views = tuple(bound_by_cuts(view, REACH) for view in propose_contacts(incident.views))
+    if not views:
+        raise MediaError("no view's contact is known")
     with whole(clip_path(folder, incident.id, 0).parent) as draft:
         draft.mkdir()
         for number, view in enumerate(views):

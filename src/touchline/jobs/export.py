@@ -14,18 +14,21 @@ from pathlib import Path
 
 from touchline.domain.errors import TouchlineError
 from touchline.domain.labels import is_among
-from touchline.domain.reel import SHORTEST_LAG, SHORTEST_LEAD, Clip, title
+from touchline.domain.reel import Clip, clip_of
 from touchline.domain.span import Span
 from touchline.domain.timeline import TimelineEvent
 from touchline.formats.events_csv import write_events_csv
 from touchline.formats.sportscode import write_sportscode
 from touchline.formats.webvtt import write_chapters
+from touchline.jobs.calls import summary_csv, summary_page
 from touchline.jobs.label_exports import osl_text, shifted, soccerdb_text, soccernet_text
-from touchline.project import Project
+from touchline.project import Project, is_project
 from touchline.project.document import describe
 from touchline.system.output import StrPath, write_text
 
 log = logging.getLogger(__name__)
+
+MOST_IDS_LISTED = 40
 
 
 @dataclass(frozen=True)
@@ -37,16 +40,11 @@ class _Request:
     offset: float
     half_starts: Sequence[float]
     half: int | None
+    incident: str | None
 
     def clips(self) -> list[Clip]:
-        """Each event's span. One that is a mere instant gets a few seconds around it."""
         whole = Span(0.0, self.project.duration + self.offset)
-        clips = []
-        for event in self.events:
-            around = Span(event.time - SHORTEST_LEAD, event.time + SHORTEST_LAG).within(whole)
-            span = event if event.duration >= 1 else around
-            clips.append(Clip(span.start, span.end, title(event)))
-        return clips
+        return [clip_of(event, whole) for event in self.events]
 
 
 def _soccernet(predictions: bool, asked: _Request) -> str:
@@ -78,6 +76,33 @@ def _tracks(as_mot: bool, asked: _Request) -> str:
     return text.getvalue()
 
 
+def _incident(suffixes: tuple[str, str], asked: _Request) -> str:
+    from touchline.jobs.share import share_incident
+
+    if not (asked.out and asked.out.suffix.lower() in suffixes):
+        raise TouchlineError(f"give --out a name that ends in {suffixes[0]}")
+    ids = [incident.id for incident in asked.project.incidents]
+    id = asked.incident or (ids[0] if len(ids) == 1 else "")
+    if id not in ids:
+        listed = ", ".join(ids[:MOST_IDS_LISTED]) + " ..." * (len(ids) > MOST_IDS_LISTED)
+        raise TouchlineError(f"choose with --incident; the project has {listed or 'none'}")
+    return f"{share_incident(asked.project, id, asked.out, overwrite=asked.overwrite)}\n"
+
+
+def _mvfoul(asked: _Request) -> str:
+    from touchline.jobs.build_mvfoul import build_mvfoul
+
+    if not asked.out:
+        raise TouchlineError("a data set is files; name a new folder for them with --out")
+    build_mvfoul([asked.project], asked.out, decided=True)
+    return f"{asked.out}\n"
+
+
+def _summary(asked: _Request) -> str:
+    as_page = asked.out and asked.out.suffix.lower() in (".html", ".htm")
+    return (summary_page if as_page else summary_csv)(asked.project)
+
+
 FORMATS: dict[str, Callable[[_Request], str]] = {
     "json": lambda asked: json.dumps(describe(asked.project, asked.events), indent=1) + "\n",
     "csv": lambda asked: write_events_csv(asked.events),
@@ -92,8 +117,12 @@ FORMATS: dict[str, Callable[[_Request], str]] = {
     "clips": _clip_files,
     "coco": partial(_tracks, False),
     "mot": partial(_tracks, True),
+    "html": partial(_incident, (".html", ".htm")),
+    "side-by-side": partial(_incident, (".mp4", ".m4v")),
+    "mvfoul": _mvfoul,
+    "summary": _summary,
 }
-ALSO_CALLED = {"xml": "sportscode", "webvtt": "vtt"}
+ALSO_CALLED = {"xml": "sportscode", "webvtt": "vtt", "htm": "html"}
 _BY_FILE_NAME = {
     "labels-v2.json": "soccernet",
     "results_spotting.json": "soccernet-results",
@@ -102,11 +131,15 @@ _BY_FILE_NAME = {
 # Names under which JSON would pass for a broken file.
 _NOT_JSON = {
     **dict.fromkeys(("xlsx", "xls", "ods"), "no workbook can be written; export a .csv"),
-    **dict.fromkeys(("mp4", "mov", "mkv"), "for video use `highlights`, or --format clips"),
+    **dict.fromkeys(
+        ("mp4", "mov", "mkv"), "for video use `highlights`, --incident or --format clips"
+    ),
 }
 # The other formats point into the project's own videos.
 _TAKE_AN_OFFSET = ("sportscode", "csv", "vtt")
 _HAVE_HALVES = ("soccernet", "soccernet-results")
+_OF_ONE_INCIDENT = ("html", "side-by-side")
+_WRITE_THEIR_OWN = ("clips", "mvfoul", *_OF_ONE_INCIDENT)
 
 
 def export(
@@ -120,34 +153,51 @@ def export(
     offset: float = 0.0,
     half_starts: Sequence[float] = (),
     half: int | None = None,
+    incident: str | None = None,
     overwrite: bool = False,
 ) -> str:
     """Return a project as text, and write that to `out` if it is given.
 
-    The format `clips` writes videos into the folder `out`, and returns their paths, one a line.
+    The formats with video in them need `out`, and return the paths that they wrote, one a line.
 
     Args:
+        project: A project, or an MVFoul folder, which stands for this user's review of it.
         format: One of `FORMATS`. By default, what the name of `out` suggests, or else `json`.
         unlikely: Include every proposal of all 17 labels, not only those worth a click.
         labels: Only events with these labels.
         min_score: Leave out proposals that score less.
         offset: Seconds to add to every time, for a tool whose video starts at another moment.
-        half_starts: When each half starts. By default two files are the two halves.
+        half_starts: When each half starts. By default the marked kick-offs, or two files' starts.
         half: The recording is this half alone.
+        incident: The id of the one to write as `html` or `side-by-side`, if there are several.
     """
     path = Path(out) if out else None
-    format = _format(format, path)
+    as_video = incident and path and path.suffix.lower() in (".mp4", ".m4v")
+    format = _format(format or ("side-by-side" if as_video else None), path)
+    if incident and format not in _OF_ONE_INCIDENT:
+        raise TouchlineError("--incident is for an --out that ends in .html or .mp4")
     if not math.isfinite(offset) or (offset and format not in _TAKE_AN_OFFSET):
         raise TouchlineError(f"--offset takes seconds, for {', '.join(_TAKE_AN_OFFSET)} only")
     if (half_starts or half is not None) and format not in _HAVE_HALVES:
         raise TouchlineError(f"--half and --half-start are for {' and '.join(_HAVE_HALVES)} only")
-    with Project(project) as opened:
+    with _open(project) as opened:
         events = _chosen(opened.events.listed(unlikely=unlikely), labels, min_score)
         events = _on_other_clock(events, offset) if offset else events
-        text = FORMATS[format](_Request(opened, events, path, overwrite, offset, half_starts, half))
-        if path and format != "clips":
+        asked = _Request(opened, events, path, overwrite, offset, half_starts, half, incident)
+        text = FORMATS[format](asked)
+        if path and format not in _WRITE_THEIR_OWN:
             write_text(path, text, overwrite=overwrite, inputs=opened.files())
     return text
+
+
+def _open(project: StrPath) -> Project:
+    if not is_project(project):
+        from touchline.formats.mvfoul import is_mvfoul
+        from touchline.jobs.projects import open_mvfoul
+
+        if is_mvfoul(Path(project)):
+            return open_mvfoul(project)
+    return Project(project)
 
 
 def _format(name: str | None, out: Path | None) -> str:

@@ -121,8 +121,9 @@ def _candidates(
         known = ", ".join(sorted({event.label for event in listed}))
         raise ProjectError(f"{project.folder}: no event has such a label and score; it has {known}")
     edited = project.analysis().footage is FootageKind.BROADCAST
+    lack = "a whole broadcast" if project.analysed else "analysed"
     raise ProjectError(
-        f"{project.folder}: has no events{'' if edited else ', as it is not a whole broadcast'}; "
+        f"{project.folder}: has no events{'' if edited else f', as it is not {lack}'}; "
         f"add your own{', or pass --cues to use its crowd peaks' if peaks else ''}"
     )
 

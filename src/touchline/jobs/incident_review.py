@@ -41,7 +41,7 @@ def propose_alignment(project: StrPath, id: str) -> list[Proposal]:
             one.sync.confidence if one.sync and one.method is Method.SOUND else None,
             one.problem,
         )
-        for one in _aligned(_present(project, id))
+        for one in aligned_views(present_incident(project, id))
     ]
 
 
@@ -58,12 +58,12 @@ def judge_incident(
     Args:
         views: The indices of the views to judge from; by default all.
     """
-    incident = _present(project, id)
+    incident = present_incident(project, id)
     every = set(range(len(incident.views)))
     ticked = every if views is None else set(views)
     if not (ticked and ticked <= every):
         raise ProjectError(f"choose at least one view to judge from, of 0 to {len(every) - 1}")
-    aligned = _aligned(incident)
+    aligned = aligned_views(incident)
     used = [n for n in sorted(ticked) if not aligned[n].problem]
     if not used:
         lost = aligned[min(ticked)]
@@ -82,14 +82,15 @@ def judge_incident(
     return verdict
 
 
-def _present(project: StrPath, id: str) -> Incident:
+def present_incident(project: StrPath, id: str) -> Incident:
+    """The incident, once its files are known to be at hand."""
     with Project(project) as opened:
         incident = opened.incidents[id]
         opened.sources.check_present(view.source for view in incident.views)
     return incident
 
 
-def _aligned(incident: Incident) -> list[Alignment]:
+def aligned_views(incident: Incident) -> list[Alignment]:
     """Unticking a view judges again, and that need not search the footage again."""
     paths = (view.source for view in incident.views)
     return _align_once(incident.views, *(p.stat().st_mtime_ns for p in paths if p.exists()))

@@ -15,6 +15,7 @@ class ProjectReport:
 
     duration: float
     footage: FootageKind
+    analysed: bool
     shots: dict[str, int]
     replays: int
     events: dict[str, list[float]]
@@ -35,6 +36,7 @@ def summarise(project: StrPath) -> ProjectReport:
         return ProjectReport(
             opened.duration,
             analysis.footage,
+            opened.analysed,
             dict(Counter(shot.view.value for shot in analysis.shots)),
             len(analysis.replays),
             events,

@@ -19,6 +19,7 @@ def describe(project: Project, events: Iterable[TimelineEvent]) -> Json:
     return {
         "duration": _rounded(project.duration),
         "kickoffs": {half: _rounded(time) for half, time in project.clock().kickoffs.items()},
+        "analysed": project.analysed,
         "footage": analysis.footage,
         "videos": [
             {"path": str(part.path), **_span(Span(part.start, part.start + part.duration))}

@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -154,15 +154,17 @@ class Incidents:
         """Add a view from the recording, with its contact at `time`."""
         with self._journal.transaction():
             view = recorded_view(time, self._sources.parts(), self._analysis(), replay=True)
-            return self._with_views("Add a replay to", self[id], (*self[id].views, view))
+            incident = self[id]
+            return self._with_views("Add a replay to", incident, (*incident.views, view))
 
     def add_camera(self, id: str, path: StrPath, contact: float | None = None) -> Incident:
         """Add a view from another video or a still. The file is not copied."""
         with self._journal.transaction():
-            guess = in_step(Path(path).resolve(), self[id], self)
+            incident, saved = self[id], self._loaded(*self._entries.all().values())
+            guess = in_step(Path(path).resolve(), incident, saved)
             view = camera_view(Path(path), contact, guess)
             self._sources.add(view.source)
-            return self._with_views("Add a camera to", self[id], (*self[id].views, view))
+            return self._with_views("Add a camera to", incident, (*incident.views, view))
 
     def change_view(
         self,
@@ -209,17 +211,20 @@ class Incidents:
 
     def verdicts(self) -> dict[str, Verdicts]:
         """By incident and model, the verdicts whose views have not changed since."""
+        return self._current_verdicts(self)
+
+    def verdicts_of(self, id: str) -> Verdicts:
+        return self._current_verdicts([self[id]]).get(id, {})
+
+    def _current_verdicts(self, incidents: Iterable[Incident]) -> dict[str, Verdicts]:
         path = self._paths()
-        views = {incident.id: incident.views for incident in self}
+        views = {incident.id: incident.views for incident in incidents}
         found: dict[str, Verdicts] = {}
         for key, judged in self._judgements.all().items():
             id, model = json.loads(key)
             if views.get(id) == tuple(replace(v, source=path(v.source)) for v in judged.views):
                 found.setdefault(id, {})[model] = judged.verdict
         return found
-
-    def verdicts_of(self, id: str) -> Verdicts:
-        return self.verdicts().get(id, {})
 
     def _with_views(self, verb: str, incident: Incident, views: Sequence[View]) -> Incident:
         """The incident's time follows the contact of its live view."""
@@ -260,11 +265,12 @@ class Incidents:
 
     def _paths(self) -> Callable[[Path], Path]:
         clips = self._dataset.clips()
-        return cache(
-            lambda id: (
-                clips.get(id.name, id) if is_clip_id(id.name) else self._sources.path(id.name)
-            )
-        )
+
+        @cache
+        def path(id: Path) -> Path:
+            return clips.get(id.name, id) if is_clip_id(id.name) else self._sources.path(id.name)
+
+        return path
 
 
 def _with_sources(incident: Incident, change: Callable[[Path], Path]) -> Incident:

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Self
 from touchline.domain.analysis import Analysis, FootageKind
 from touchline.domain.errors import ProjectError
 from touchline.domain.halves import find_halves
+from touchline.domain.incident import Incident
 from touchline.domain.match_clock import MatchClock
-from touchline.domain.span import Span, between, merge, subtract
+from touchline.domain.span import Span, between, clock, merge, subtract
 from touchline.domain.tag import printable
 from touchline.project.categories import Categories
 from touchline.project.dataset import DataSet
@@ -213,6 +214,13 @@ class Project:
 
     def clock(self) -> MatchClock:
         return self._clock.get() or MatchClock()
+
+    def when(self, incident: Incident) -> str:
+        """An incident's time as people read it: by the match clock where there is one."""
+        if incident.time is None:
+            return incident.id
+        reading = self.clock().reading(incident.time)
+        return f"{reading} of the match" if reading else clock(incident.time)
 
     def set_kickoff(self, half: int, time: float | None) -> None:
         """Mark when a half starts, or with None take the mark away. 3 and 4 are extra time."""
