@@ -58,9 +58,7 @@ class Proposer:
         """Those of live play, best first."""
         seconds = self.window / self.length
         scores, playback = self._scores(features, span, seconds)
-        so_far = np.concatenate([[0], playback.cumsum()])
-        for duration, row in enumerate(scores[: len(playback)], 1):
-            row[: len(so_far) - duration] *= 1 - (so_far[duration:] - so_far[:-duration]) / duration
+        scores *= 1 - playback
         around = np.pad(scores, 1)
         for axis in (0, 1):
             around = sliding_window_view(around, 3, axis).max(-1)
@@ -72,29 +70,29 @@ class Proposer:
     def _scores(
         self, features: Features, span: Span, seconds: float
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The score of every (duration, start), and each position's chance of being a playback."""
+        """The score of every (duration, start), and its chance of being a playback."""
         count = max(1, round(span.duration / seconds))
-        (starts, ends, playback), confidence = self._blended(features, span, seconds, count)
+        (starts, ends), confidence, playback = self._blended(features, span, seconds, count)
         later_ends = sliding_window_view(np.pad(ends, (0, self.length - 1)), count)
         return starts * later_ends * confidence, playback
 
     def _blended(
         self, features: Features, span: Span, seconds: float, count: int
-    ) -> tuple[np.ndarray, np.ndarray]:
+    ) -> list[np.ndarray]:
         """A window weighs less the nearer a position or a proposal lies to its edge."""
         length, last = self.length, max(0, count - self.length)
         bounds = proposal_bounds(length, length)
         margins = np.maximum(np.minimum(bounds[..., 0], length - bounds[..., 1]) + 1, 0)
-        weights = np.vstack([margins[[0, 0, 0]], margins])
-        sums, totals = np.zeros((2, 3 + length, last + length), np.float32)
+        weights = np.vstack([margins[[0, 0]], margins, margins])
+        sums, totals = np.zeros((2, len(weights), last + length), np.float32)
         for first in [*range(0, last, max(1, length // WINDOWS_A_POSITION)), last]:
             rest = Span(span.start + first * seconds, span.end)
             (positions,), (maps,) = self.network(features.rescaled(rest, seconds, length)[None])
-            chances = np.vstack([sigmoid(positions), np.sqrt(sigmoid(maps).prod(0))])
+            overlap, right, playback = sigmoid(maps)
+            chances = np.vstack([sigmoid(positions), np.sqrt(overlap * right), playback])
             sums[:, first : first + length] += weights * chances
             totals[:, first : first + length] += weights
-        means = (sums / np.maximum(totals, 1))[:, :count]
-        return means[:3], means[3:]
+        return np.vsplit((sums / np.maximum(totals, 1))[:, :count], [2, 2 + length])
 
 
 def _best(

@@ -55,9 +55,9 @@ def recall_panel(rows: Mapping[str, ProposalScores]) -> Panel:
 def plot_curves(panels: Sequence[Panel]) -> Image.Image:
     names = list(dict.fromkeys(name for panel in panels for name in panel.curves))
     colours = {name: COLOURS[number % len(COLOURS)] for number, name in enumerate(names)}
-    width, height = LEFT + SIDE + RIGHT, TOP + SIDE + BELOW + LINE * len(names)
+    width, height = LEFT + SIDE + RIGHT, TOP + SIDE + BELOW + LINE * (len(names) + 1)
     count = max(1, len(panels))
-    size = width * min(count, PANELS_A_ROW), height * math.ceil(count / PANELS_A_ROW) + LINE
+    size = width * min(count, PANELS_A_ROW), height * math.ceil(count / PANELS_A_ROW)
     picture = Image.new("RGB", size, PAPER)
     for number, panel in enumerate(panels):
         row, column = divmod(number, PANELS_A_ROW)

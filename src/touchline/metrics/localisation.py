@@ -20,6 +20,7 @@ DETECTION_OVERLAPS = (0.3, 0.4, 0.5, 0.6, 0.7)
 PROPOSAL_OVERLAPS = tuple(percent / 100 for percent in range(50, 100, 5))
 REPORTED_COUNTS = (1, 10, 50, 100)
 MOST_PROPOSALS = 100
+BLOCK_SECONDS = 20
 ROUNDING = 1e-9  # an overlap of exactly a half counts at 0.5, wherever in a match it lies
 
 Clips = Sequence[Sequence[Event]]
@@ -61,12 +62,12 @@ def score_detections(
 
 
 def detection_interval(truth: Clips, found: Clips, labels: Sequence[str], rounds: int) -> Estimate:
-    """The mAP with its 95% interval, from drawing the minutes of the clips with replacement."""
+    """The mAP with its 95% interval, from drawing short blocks of the clips anew."""
     right, scores = match_detections(truth, found, DETECTION_OVERLAPS), _scores(found)
     names, first_true = np.concatenate([_labels(found), _labels(truth)]), len(scores)
     masks = [names == label for label in labels]
-    minutes = [
-        (number, event.middle // 60)
+    blocks = [
+        (number, event.middle // BLOCK_SECONDS)
         for clips in (found, truth)
         for number, clip in enumerate(clips)
         for event in clip
@@ -78,11 +79,11 @@ def detection_interval(truth: Clips, found: Clips, labels: Sequence[str], rounds
             guesses = own[own < first_true]
             if examples := len(own) - len(guesses):
                 rankings = _rankings(right[:, guesses], scores[guesses], examples)
-                # An event and its detection may fall in different minutes.
+                # An event and its detection may fall in different blocks.
                 areas += [area(precision, recall.clip(max=1)) for precision, recall in rankings]
         return 100 * float(np.mean(areas)) if areas else np.nan
 
-    return bootstrap(mean, minutes, rounds=rounds)
+    return bootstrap(mean, blocks, rounds=rounds)
 
 
 def _rankings(

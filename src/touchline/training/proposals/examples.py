@@ -17,7 +17,7 @@ from touchline.events.labelled import LabelledVideo
 from touchline.events.segments import segments_of
 from touchline.events.window_features import FeatureStore, StoredFeatures
 from touchline.metrics.overlap import bounds_of
-from touchline.training.proposals.losses import Example, assign_labels
+from touchline.training.proposals.losses import Example, labelled
 
 EVENT_SEGMENTS_TO_A_BACKGROUND = 2
 SAMPLED_STRETCHES, SAMPLED_ROWS = 200, 200
@@ -104,7 +104,7 @@ class Windows(Dataset):
             (bounds_of(each for each in spans if each.overlap(span)) - span.start) / seconds
             for spans in (stretch.events, stretch.video.replays or ())
         )
-        return Example(torch.from_numpy(features), *assign_labels(events, playbacks, self._length))
+        return labelled(features, events, playbacks)
 
     def _drawn(self, around: Span, room: Span) -> Span:
         start = around.middle - self._window * torch.rand(()).item()

@@ -18,35 +18,48 @@ REGRESSION_WEIGHT = 5.0  # the authors' 10, on half the squared error
 
 
 class Example(NamedTuple):
-    """(length, features); (3, length) for starts, ends and playbacks; (duration, start) IoUs."""
+    """One window.
+
+    Attributes:
+        features: (length, features).
+        boundaries: (2, length): whether an event starts at each position, and whether one ends.
+        overlaps: (duration, start): each proposal's best IoU with an event.
+        replayed: (duration, start): whether most of it is a playback.
+    """
 
     features: Tensor
-    positions: Tensor
+    boundaries: Tensor
     overlaps: Tensor
+    replayed: Tensor
 
 
-def assign_labels(events: np.ndarray, playbacks: np.ndarray, length: int) -> tuple[Tensor, Tensor]:
-    """The targets of an `Example`, from (n, 2) bounds that count positions from the window's start.
+def labelled(features: np.ndarray, events: np.ndarray, playbacks: np.ndarray) -> Example:
+    """Assign the labels, from (n, 2) bounds that count positions from the window's start.
 
     An event that the window cuts keeps its whole length, so the part that is seen is not taken
     for all of it.
     """
-    cells = np.arange(length)[:, None] + np.array([0, 1])
-    boundaries = (abs(cells - events[:, None]) < BOUNDARY_REACH).any(0).T
-    replayed = (shared_seconds(cells, playbacks[:, None]) > 0.5).any(0)
-    overlaps = span_iou(proposal_bounds(length, length), events[:, None, None]).max(0, initial=0)
-    return torch.tensor(np.vstack([boundaries, replayed])), torch.tensor(overlaps).float()
+    proposals = proposal_bounds(len(features), len(features))
+    boundaries = (abs(proposals[0] - events[:, None]) < BOUNDARY_REACH).any(0).T
+    overlaps = span_iou(proposals, events[:, None, None]).max(0, initial=0).astype(np.float32)
+    shared = shared_seconds(proposals, playbacks[:, None, None]).sum(0)
+    replayed = shared > np.diff(proposals)[..., 0] / 2
+    return Example(*map(torch.tensor, (features, boundaries, overlaps, replayed)))
 
 
 def bmn_loss(network: nn.Module, batch: Example) -> Tensor:
-    positions, confidence = (logits.float() for logits in network(batch.features))
-    valid = inside(positions.shape[2]).to(positions.device)
-    overlaps, (regressed, classified) = batch.overlaps[:, valid], confidence[:, :, valid].unbind(1)
-    temporal = map(_balanced_entropy, positions.unbind(1), batch.positions.unbind(1))
-    bands = sum((overlaps > edge).long() for edge in OVERLAP_BANDS)
-    regression = _balanced_mean((regressed.sigmoid() - overlaps) ** 2, torch.as_tensor(bands))
-    classification = _balanced_entropy(classified, overlaps > RIGHT_OVERLAP)
-    return sum(temporal, REGRESSION_WEIGHT * regression + classification)
+    boundaries, maps = (logits.float() for logits in network(batch.features))
+    valid = inside(boundaries.shape[2]).to(boundaries.device)
+    regressed, classified, replayed = maps[:, :, valid].unbind(1)
+    overlaps = batch.overlaps[:, valid]
+    bands = torch.bucketize(overlaps, overlaps.new_tensor(OVERLAP_BANDS))
+    parts = [
+        *map(_balanced_entropy, boundaries.unbind(1), batch.boundaries.unbind(1)),
+        REGRESSION_WEIGHT * _balanced_mean((regressed.sigmoid() - overlaps) ** 2, bands),
+        _balanced_entropy(classified, overlaps > RIGHT_OVERLAP),
+        _balanced_entropy(replayed[bands > 0], batch.replayed[:, valid][bands > 0]),
+    ]
+    return torch.stack(parts).sum()
 
 
 def _balanced_entropy(logits: Tensor, truth: Tensor) -> Tensor:
@@ -57,4 +70,4 @@ def _balanced_entropy(logits: Tensor, truth: Tensor) -> Tensor:
 def _balanced_mean(losses: Tensor, kinds: Tensor) -> Tensor:
     """Every kind that occurs weighs the same, as if equally many were drawn of each."""
     counts = kinds.flatten().bincount()
-    return (losses / counts[kinds]).sum() / counts.count_nonzero()
+    return (losses / counts[kinds]).sum() / counts.count_nonzero().clamp(min=1)

@@ -57,7 +57,7 @@ PRESETS = {
     for preset in (
         # SoccerDB gives no schedule. The epochs, batch and rate are those of BMN's authors.
         Preset("bmn", Sizes(), PAPER_STEP, Schedule(9, 16, 1e-3, 1e-4)),
-        Preset("bmn-narrow", Sizes(50, 8, 64, 32, 16), 15, Schedule(25, 8, 3e-3, 0.05)),
+        Preset("bmn-narrow", Sizes(50, 8, 64, 32, 16, noise=0.5), 15, Schedule(20, 8, 3e-3, 0.05)),
     )
 }
 
