@@ -17,7 +17,11 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 # Outside readers and evaluators that tests compare with. They are used without their dependencies.
-ORACLES = ["SoccerNet==0.2.0"]
+ORACLES = [
+    "SoccerNet==0.2.0",
+    "pytorchvideo==0.1.5",
+    *("fvcore==0.1.5.post20221221", "iopath==0.1.10", "portalocker", "tabulate", "termcolor"),
+]
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 

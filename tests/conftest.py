@@ -45,3 +45,10 @@ def soccerdb(tmp_path_factory):
     from tagged import broadcasts, write_soccerdb
 
     return built_once(tmp_path_factory, "soccerdb", lambda to: write_soccerdb(to, broadcasts()))
+
+
+@pytest.fixture(scope="session")
+def recogniser(soccerdb, tmp_path_factory):
+    """The folder of a narrow SlowFast that has learnt `soccerdb`."""
+    words = "train", "events", soccerdb, "--preset", "sf-32-narrow", "--epochs", 8
+    return built_once(tmp_path_factory, "recogniser", lambda to: touchline(*words, "--out", to))
