@@ -41,7 +41,8 @@ class ClipNetwork(nn.Module):
         self._frozen: list[nn.Module] = []
 
     def forward(self, clips: Tensor) -> tuple[Tensor, Tensor]:
-        inputs = [(clips[..., :3] / 255 - self.mean) / self.deviation]
+        shift, scale = -self.mean / self.deviation, 1 / (255 * self.deviation)
+        inputs = [torch.addcmul(shift, clips[..., :3].float(), scale)]
         inputs += [clips[..., 3:].float()] * (len(self.streams) - 1)
         # Channels stay last in memory, where convolutions are fastest.
         pairs = zip(self.streams, inputs, strict=True)

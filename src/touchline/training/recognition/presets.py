@@ -18,7 +18,8 @@ _NETWORKS: dict[str, dict[str, Any]] = {
 _NARROW: dict[str, Any] = {"width": 8, "blocks": (1, 1, 1, 1), "stem": 3, "side": 64}
 # The paper gives no schedule. The first is usual for fine-tuning such a network with AdamW.
 _FINE_TUNING = Schedule(epochs=10, batch_size=8, learning_rate=1e-4, weight_decay=0.05)
-_FROM_NOTHING = Schedule(epochs=15, batch_size=8, learning_rate=3e-3, weight_decay=0.05)
+_FROM_NOTHING = Schedule(epochs=15, batch_size=8, learning_rate=1e-2, weight_decay=0.05)
+NEW_LAYERS_RATE = 1e-3  # at the least, for layers on top of frozen ones
 
 PRESETS = {
     name + suffix: ClipSettings(name=name + suffix, **network, **changes)
@@ -42,7 +43,7 @@ def is_narrow(settings: ClipSettings) -> bool:
 def stages(settings: ClipSettings, epochs: int | None) -> list[Stage]:
     whole = _FROM_NOTHING if is_narrow(settings) else _FINE_TUNING
     whole = replace(whole, epochs=epochs or whole.epochs)
-    new_layers = replace(whole, learning_rate=whole.learning_rate * 10)
+    new_layers = replace(whole, learning_rate=max(whole.learning_rate, NEW_LAYERS_RATE))
     by_method: dict[Method | None, list[Stage]] = {
         "fc-only": [Stage("regression", True, new_layers)],
         "mt-hl-branch": [Stage("branch", True, new_layers), Stage("network", False, whole)],

@@ -33,8 +33,8 @@ class Bottleneck(nn.Module):
         self.conv1, self.bn1, _ = unit(inputs, inner, (frames, 1, 1))
         self.conv2, self.bn2, _ = unit(inner, inner, (1, 3, 3), strides)
         self.conv3, self.bn3 = convolution(inner, outputs, (1, 1, 1)), nn.BatchNorm3d(outputs)
-        nn.init.zeros_(self.bn3.weight)  # so that a new block passes its input on
-        same = inputs == outputs and stride == 1
+        if same := inputs == outputs and stride == 1:
+            nn.init.zeros_(self.bn3.weight)  # so that a new block passes its input on
         self.downsample = nn.Identity() if same else unit(inputs, outputs, (1, 1, 1), strides)[:2]
 
     def forward(self, maps: Tensor) -> Tensor:
