@@ -81,7 +81,7 @@ def test_the_page_holds_everything_and_users_text_stays_text(project, id, page, 
     assert page.title() == "<i>x</i>, 45:03 of the match · Rot <b>&amp; Weiß"
     assert page.locator(".note").text_content() == NOTE
     text = page.locator("body").inner_text()
-    said = "Direct free kick, red card", "Holding, with excessive force", "The call is overturned"
+    said = "Direct free kick, red card", "Holding, with excessive force", "restart is overturned"
     assert all(words in text for words in (*said, "<u>model", "81% likely")) and "Dive" not in text
     stills = [numbered.number_of(screenshot(still)) for still in page.locator("img").all()]
     assert stills == [100, 200, 30]
