@@ -5,40 +5,17 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 
-from touchline.cli import (
-    broadcast,
-    events,
-    exchange,
-    fouls,
-    inspection,
-    localisation,
-    match,
-    model_info,
-    mvfoul,
-    objects,
-    replays,
-    shots,
-)
 from touchline.cli.app import app
 from touchline.cli.terminal import is_first_process, reporting, silence
 from touchline.domain.errors import TouchlineError, cause_of
 
-__all__ = [
-    "broadcast",
-    "events",
-    "exchange",
-    "fouls",
-    "inspection",
-    "localisation",
-    "main",
-    "match",
-    "model_info",
-    "mvfoul",
-    "objects",
-    "replays",
-    "shots",
-]
+# In the order of --help.
+_MODULES = (
+    *("match", "exchange", "review", "fouls", "ruling", "alignment", "objects", "inspection"),
+    *("mvfoul", "events", "localisation", "replays", "shots", "broadcast", "model_info"),
+)
 
 
 def main() -> None:
@@ -47,6 +24,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding.lower() != "utf-8":
         # Windows gives a pipe its ANSI code page, which lacks the letters of most names.
         sys.stdout.reconfigure(errors="backslashreplace")
+    _register_commands(next(iter(sys.argv[1:]), ""))
     try:
         with _flushing(), reporting() if is_first_process() else silence():
             app(prog_name="touchline")
@@ -54,6 +32,15 @@ def main() -> None:
         sys.exit(1)
     except (TouchlineError, OSError) as error:
         sys.exit(f"error: {cause_of(error)}")
+
+
+def _register_commands(wanted: str) -> None:
+    """Importing a module registers its commands. Those after the wanted one are not needed."""
+    for name in _MODULES:
+        import_module(f"touchline.cli.{name}")
+        known = app.registered_commands
+        if wanted in (one.name or getattr(one.callback, "__name__", None) for one in known):
+            return
 
 
 @contextmanager

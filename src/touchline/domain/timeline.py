@@ -3,7 +3,7 @@
 import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from touchline.domain.event import Event
@@ -58,6 +58,12 @@ def lay_over(entries: Sequence[TimelineEvent], proposals: Sequence[Event]) -> li
         if p not in covered
     ]
     return sorted([*entries, *open_proposals], key=lambda event: (event.time, event.label))
+
+
+def shifted(event: TimelineEvent, seconds: float) -> TimelineEvent:
+    """The event on a clock that is `seconds` ahead."""
+    start, end, time = (each + seconds for each in (event.start, event.end, event.time))
+    return replace(event, start=start, end=end, time=time)
 
 
 def proposal_id(event: Event) -> str:

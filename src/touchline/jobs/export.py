@@ -1,6 +1,6 @@
 """`export`: a project in a form that other tools read.
 
-Formats that need the videos or the tracks import their libraries when they are asked for.
+A format imports its code when it is asked for, so that the command answers quickly.
 """
 
 import io
@@ -16,12 +16,9 @@ from touchline.domain.errors import TouchlineError
 from touchline.domain.labels import is_among
 from touchline.domain.reel import Clip, clip_of
 from touchline.domain.span import Span
-from touchline.domain.timeline import TimelineEvent
+from touchline.domain.timeline import TimelineEvent, shifted
 from touchline.formats.events_csv import write_events_csv
-from touchline.formats.sportscode import write_sportscode
 from touchline.formats.webvtt import write_chapters
-from touchline.jobs.calls import summary_csv, summary_page
-from touchline.jobs.label_exports import osl_text, shifted, soccerdb_text, soccernet_text
 from touchline.project import Project, is_project
 from touchline.project.document import describe
 from touchline.system.output import StrPath, write_text
@@ -47,7 +44,27 @@ class _Request:
         return [clip_of(event, whole) for event in self.events]
 
 
+def _sportscode(asked: _Request) -> str:
+    from touchline.formats.sportscode import write_sportscode
+
+    return write_sportscode(asked.events)
+
+
+def _soccerdb(asked: _Request) -> str:
+    from touchline.jobs.label_exports import soccerdb_text
+
+    return soccerdb_text(asked.project, asked.events)
+
+
+def _osl(asked: _Request) -> str:
+    from touchline.jobs.label_exports import osl_text
+
+    return osl_text(asked.project, asked.events, asked.out)
+
+
 def _soccernet(predictions: bool, asked: _Request) -> str:
+    from touchline.jobs.label_exports import soccernet_text
+
     halves = asked.half_starts, asked.half
     return soccernet_text(asked.project, asked.events, *halves, predictions=predictions)
 
@@ -99,6 +116,8 @@ def _mvfoul(asked: _Request) -> str:
 
 
 def _summary(asked: _Request) -> str:
+    from touchline.jobs.calls import summary_csv, summary_page
+
     as_page = asked.out and asked.out.suffix.lower() in (".html", ".htm")
     return (summary_page if as_page else summary_csv)(asked.project)
 
@@ -106,11 +125,11 @@ def _summary(asked: _Request) -> str:
 FORMATS: dict[str, Callable[[_Request], str]] = {
     "json": lambda asked: json.dumps(describe(asked.project, asked.events), indent=1) + "\n",
     "csv": lambda asked: write_events_csv(asked.events),
-    "sportscode": lambda asked: write_sportscode(asked.events),
+    "sportscode": _sportscode,
     "soccernet": partial(_soccernet, False),
     "soccernet-results": partial(_soccernet, True),
-    "soccerdb": lambda asked: soccerdb_text(asked.project, asked.events),
-    "osl": lambda asked: osl_text(asked.project, asked.events, asked.out),
+    "soccerdb": _soccerdb,
+    "osl": _osl,
     "otio": partial(_edit, "otio"),
     "edl": partial(_edit, "edl"),
     "vtt": lambda asked: write_chapters(asked.clips()),

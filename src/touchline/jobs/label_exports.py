@@ -12,7 +12,7 @@ from pathlib import Path
 from touchline.domain.labels import CARD, CARDS, SOCCERDB_NAMES, SOCCERNET_NAMES, own_label
 from touchline.domain.span import Span
 from touchline.domain.tag import printable
-from touchline.domain.timeline import TimelineEvent
+from touchline.domain.timeline import TimelineEvent, shifted
 from touchline.formats import soccerdb_segments as soccerdb
 from touchline.formats.osl import write_osl
 from touchline.formats.soccerdb_segments import Highlight, Segment
@@ -24,12 +24,6 @@ log = logging.getLogger(__name__)
 
 Events = Sequence[TimelineEvent]
 LONGEST_HALF = 70 * 60
-
-
-def shifted(event: TimelineEvent, seconds: float) -> TimelineEvent:
-    """The event on a clock that is `seconds` ahead."""
-    start, end, time = (each + seconds for each in (event.start, event.end, event.time))
-    return replace(event, start=start, end=end, time=time)
 
 
 def soccernet_text(
