@@ -1,6 +1,7 @@
 """Times each job through Python and the command line, on small and large inputs, beside its floor.
 
 Usage: python benchmarks/sweep.py [WORD...]    only the rows whose names hold every WORD
+       python benchmarks/sweep.py start-up
 It needs the ffmpeg program, and a quiet machine. `floors.py` says what a floor is.
 """
 
@@ -23,6 +24,8 @@ from touchline.media import Video
 
 TARGET = 1.5
 LIBRARIES = "import av, numpy, onnxruntime"
+EMPTY_COMMAND = "import typer\ndef main(word: str): pass\ntyper.run(main)"
+EXPORTS = ("json", "csv", "sportscode")
 SHORT_SECONDS, ROUNDS = 2.0, 5  # a job that is shorter is timed several times
 
 
@@ -147,14 +150,14 @@ def afresh(job, work):
     return timed(work)
 
 
-def measure(job, start_up):
+def measure(job, loading):
     """The seconds of the floor or peer, of the Python call and of the command."""
     with Needs().noting() as needs:
         called = afresh(job, job.call)
     if called < 5 * SHORT_SECONDS:  # the first call loads libraries, which shows in a short one
         called = best(lambda: afresh(job, job.call))
     if job.peer:
-        parts, start_up = {"ffmpeg": best(lambda: timed(job.peer))}, 0.0
+        parts, loading = {"ffmpeg": best(lambda: timed(job.peer))}, 0.0
     else:
         parts = {"decoding": best(needs.decoding), "networks": best(needs.network)}
         if job.out and job.out.suffix == ".mp4":
@@ -165,20 +168,36 @@ def measure(job, start_up):
         "Python": called,
         "command": command,
         "Python / floor": called / floor,
-        "command / floor": command / (floor + start_up),
+        "command / floor": command / (floor + loading),
     }
+
+
+def start_up(folder):
+    """Commands that do next to no work, beside Python's import of NumPy and Typer's own start."""
+    project = tagged(TINY, folder, "goal", 100, 1)
+    commands = {
+        "import numpy": ["-c", "import numpy"],
+        "an empty Typer command": ["-c", EMPTY_COMMAND, "word"],
+        "--help": ["-m", "touchline", "--help"],
+        **{f"export {f}": ["-m", "touchline", "export", project, "--format", f] for f in EXPORTS},
+    }
+    for name, words in commands.items():
+        print(f"{name}: {min(timed(python, *words) for _ in range(3 * ROUNDS)) * 1000:.0f} ms")
 
 
 def main(words):
     logging.disable()
-    start_up = best(lambda: timed(python, "-c", LIBRARIES))
-    print(f"A command's floor includes {start_up:.2f} s for `{LIBRARIES}`.")
+    if words in ([], ["start-up"]):
+        with tempfile.TemporaryDirectory() as folder:
+            start_up(Path(folder))
+    loading = best(lambda: timed(python, "-c", LIBRARIES))
+    print(f"A command's floor includes {loading:.2f} s for `{LIBRARIES}`.")
     print(f"Targets: {TARGET} times the floor at most; a reel, 1 times the ffmpeg program.")
     for make, source in ROWS:
         name = f"{make.__name__} {source.title if source else 'real samples'}"
         if all(word in name for word in words):
             with tempfile.TemporaryDirectory() as folder:
-                figures = measure(make(source, Path(folder)), start_up)
+                figures = measure(make(source, Path(folder)), loading)
             print(name, json.dumps({k: round(v, 2) for k, v in figures.items()}), flush=True)
 
 
