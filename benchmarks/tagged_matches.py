@@ -9,6 +9,7 @@ from reedits import CACHE
 from touchline import Project
 from touchline.demo import GeneratedMatch
 from touchline.demo.camera import FIXED
+from touchline.domain.event import Event
 from touchline.media import Recording
 from touchline.system.output import whole
 
@@ -32,8 +33,15 @@ def tagged(seed: int) -> Path:
         match = generated(seed)
         with whole(video, overwrite=True) as draft:
             match.write(draft, RATE)
+        tag(folder, video, match.events)
+    return folder
+
+
+def tag(folder: Path, video: Path, events: list[Event]) -> Path:
+    """A project with these tags, reviewed throughout, unless there already is one."""
+    if not folder.exists():
         with Project.writing(folder, Recording([video])) as project:
-            for event in match.events:
+            for event in events:
                 project.events.add(event.label, event.time, event.start, event.end)
             project.mark_reviewed(0, project.duration)
     return folder

@@ -1,4 +1,4 @@
-"""The frozen encoder: the bundled detector's backbone, an 8-bit ResNet-18 that has seen football."""
+"""The frozen encoder: the bundled detector's backbone, an 8-bit ResNet that has seen football."""
 
 from pathlib import Path
 

@@ -1,6 +1,7 @@
 """A recording's sound, as a few levels a step."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from touchline.events.light.watchers import RATE
 from touchline.media import Footage
 
 _EDGES = 60, 250, 600, 1300, 2700, 4700, 8000
-_BANDS = [spectrum.band(*pair) for pair in zip(_EDGES, _EDGES[1:], strict=False)]
+_BANDS = [spectrum.band(*pair) for pair in pairwise(_EDGES)]
 LEVELS = len(_BANDS) + 2
 SILENCE = -110.0
 

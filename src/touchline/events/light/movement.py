@@ -23,7 +23,7 @@ def settled(ground: np.ndarray, planes: np.ndarray, count: int) -> np.ndarray:
 
 
 def change(before: np.ndarray, planes: np.ndarray) -> np.ndarray:
-    """By how much each pixel differs, past `CONTRAST`. A cloud or a new exposure counts for none."""
+    """How much each pixel differs, past `CONTRAST`. A cloud or a new exposure counts for none."""
     difference = planes - before
     overall = np.median(difference[:, ::8, ::8].reshape(3, -1), axis=1).astype(np.int16)
     return (np.abs(difference - overall[:, None, None]).max(0) - CONTRAST).clip(0)
@@ -36,7 +36,7 @@ def as_map(changed: np.ndarray) -> np.ndarray:
 
 
 def specks(changed: np.ndarray, planes: np.ndarray, ground: np.ndarray) -> np.ndarray:
-    """(SPECKS, 3): x, y and strength of small, bright, lone things, of which one may be the ball."""
+    """(SPECKS, 3): x, y and strength of small, bright, lone things. One may be the ball."""
     height, width = changed.shape
     places = np.flatnonzero(changed)
     rows, columns = np.divmod(places, width)

@@ -27,6 +27,9 @@ class Described:
     look: np.ndarray
     groups: Arrays
 
+    def __getitem__(self, steps: slice) -> "Described":
+        return Described(self.look[steps], {name: g[:, steps] for name, g in self.groups.items()})
+
 
 @dataclass(frozen=True)
 class Scaling:

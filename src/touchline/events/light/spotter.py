@@ -14,7 +14,7 @@ from touchline.domain.shot import Shot
 from touchline.events.cache import load_cached
 from touchline.events.light.features import FORMAT, Features, Gatherer
 from touchline.events.light.reading import Shape, find_candidates
-from touchline.events.light.sequence import Scaling, describe
+from touchline.events.light.sequence import Described, Scaling, describe
 from touchline.events.spotter import Findings, Viewing, Watchers
 from touchline.models import Model, Network
 
@@ -24,6 +24,7 @@ ARCHITECTURE = "light"
 NETWORK_FILE, ENCODER_FILE, SCALING_FILE = "network.onnx", "encoder.onnx", "scaling.npz"
 DETECTOR_FOLDER = "detector"
 SHORTEST_SECONDS = 60.0
+STEPS_AT_ONCE, REACH_STEPS = 512, 64  # the network sees less far than that to either side
 
 
 class LightSettings(BaseModel):
@@ -75,10 +76,19 @@ class LightSpotter:
             )
             return gathered
         self._say_if_unfamiliar(self._gatherer.features)
-        (logits,) = self._network(self._scaling(describe(self._gatherer.features)))
+        logits = self._logits(describe(self._gatherer.features))
         events = read_events(logits, settings.shapes, self._duration)
         shown = [event for event in events if (event.score or 0) >= settings.threshold]
         return replace(gathered, events=shown, all_events=events, labels=list(settings.shapes))
+
+    def _logits(self, described: Described) -> np.ndarray:
+        """A stretch at a time, so that a long match takes no more memory."""
+        parts = []
+        for first in range(0, len(described.look), STEPS_AT_ONCE):
+            lead = min(first, REACH_STEPS)
+            stretch = described[first - lead : first + STEPS_AT_ONCE + REACH_STEPS]
+            parts.append(self._network(self._scaling(stretch))[0][lead : lead + STEPS_AT_ONCE])
+        return np.concatenate(parts)
 
     def _say_if_unfamiliar(self, features: Features) -> None:
         if new := [way for way in filming_of(features) if way not in self._settings.filming]:

@@ -37,14 +37,15 @@ class _Stepper:
             buffer.extend(rows.tobytes())
 
     def seen(self) -> Arrays:
-        """Views of the buffers: let go of them before the next frame is added."""
+        """Views of the buffers, which can then grow no more."""
         return {
             name: np.frombuffer(buffer, kind).reshape(-1, *shape)
             for name, (buffer, kind, shape) in self._rows.items()
         }
 
     def state(self) -> Arrays:
-        return self.seen() | {"due": np.array(self._due)}
+        copies = {name: rows.copy() for name, rows in self.seen().items()}
+        return copies | {"due": np.array(self._due)}
 
     def restore(self, state: Arrays) -> None:
         self._due = float(state["due"])
