@@ -6,7 +6,6 @@ This file is also the script that they run. Each starts once, as importing torch
 import json
 import os
 import shutil
-import socket
 import subprocess
 import sys
 from contextlib import suppress
@@ -34,10 +33,8 @@ def start(folder, name, *words, **variables):
 
 
 def on_loopback():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = str(free.getsockname()[1])
     interface = "lo0" if sys.platform == "darwin" else "lo"
-    return {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": port, "GLOO_SOCKET_IFNAME": interface}
+    return {"MASTER_ADDR": "127.0.0.1", "GLOO_SOCKET_IFNAME": interface}
 
 
 @pytest.fixture(scope="module")
@@ -73,8 +70,7 @@ def test_a_recipe_gives_one_model_and_one_report(trained):
     assert not list(folder.glob("*.training")) and not list(folder.glob(".*"))
     views = read_split(folder / "data/Valid").incidents[0].views
     judges = [touchline.load_judge(folder / name) for name in ("one", "two")]
-    one, two = (judge.read([*map(judge.see, views)]).probabilities["action"] for judge in judges)
-    assert one.keys() == two.keys() and sum(two.values()) == pytest.approx(1)
+    assert judges[0].heads == judges[1].heads and judges[1].verdict(views).views
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="XDG_CACHE_HOME keeps the caches apart")
@@ -84,6 +80,14 @@ def test_features_cached_on_ray_are_those_cached_without(trained):
         for name in ("one", "two")
     )
     assert len(on_ray) == 36 and on_ray == without
+
+
+def meet_in_a_file():
+    """A launcher's meeting place listens on every interface, and looks up its peers' names."""
+    import torch
+
+    place, rank = Path("meeting").absolute().as_uri(), int(os.environ["RANK"])
+    torch.distributed.init_process_group("gloo", place, world_size=2, rank=rank)
 
 
 def fit_line(name):
@@ -123,6 +127,8 @@ if __name__ == "__main__":
     from touchline.cli import main
 
     _, name, *options = sys.argv
+    if name == "two":
+        meet_in_a_file()
     fit_line(name)
     sys.argv[1:] = "train", "fouls", "data", "--out", name, "--device", "cpu", *FOULS, *options
     main()

@@ -7,6 +7,8 @@ Hugging Face hub, quantised and cached. After that nothing is fetched.
 import hashlib
 import logging
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -117,13 +119,19 @@ def quantise(model: "onnx.ModelProto", path: Path) -> None:
 
     stacks = {tensor.name for tensor in model.graph.initializer if len(tensor.dims) > 2}
     not_dense = [node.name for node in model.graph.node if stacks.intersection(node.input)]
-    # The quantiser advises through the root logger, which would then set up a handler for good.
-    logging.root.addHandler(silence := logging.NullHandler())
-    try:
+    with without_advice():
         # A reduced range cannot overflow on processors without VNNI, so all give the same answer.
         quantize_dynamic(
             model, path, ["MatMul"], per_channel=True, reduce_range=True, nodes_to_exclude=not_dense
         )
+
+
+@contextmanager
+def without_advice() -> Iterator[None]:
+    """The quantiser advises through the root logger, which would then set up a handler for good."""
+    logging.root.addHandler(silence := logging.NullHandler())
+    try:
+        yield
     finally:
         logging.root.removeHandler(silence)
 

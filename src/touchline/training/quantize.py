@@ -1,6 +1,5 @@
 """Makes an exported network run in 8 bits, which is several times as fast on a CPU."""
 
-import logging
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 
+from touchline.models.hub import without_advice
 from touchline.models.network import runtime
 
 
@@ -30,21 +30,17 @@ def quantize(path: Path, batches: Iterable[np.ndarray]) -> None:
 
     model = onnx.load(path)
     last = [node.name for node in model.graph.node if node.op_type == "Conv"][-1]
-    logging.disable(logging.WARNING)  # the quantiser gives advice on the root logger
-    try:
-        with tempfile.TemporaryDirectory() as folder:
-            source = Path(folder, "float.onnx")
-            onnx.save(model, source)
-            quantization.quantize_static(
-                source,
-                path,
-                _Examples(model.graph.input[0].name, batches),
-                op_types_to_quantize=["Conv", "Add", "Relu", "MaxPool", "Resize"],
-                per_channel=True,
-                reduce_range=True,
-                activation_type=quantization.QuantType.QUInt8,
-                nodes_to_exclude=[last],
-                extra_options={"CalibMovingAverage": True, "CalibMovingAverageConstant": 0.2},
-            )
-    finally:
-        logging.disable(logging.NOTSET)
+    with without_advice(), tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "float.onnx")
+        onnx.save(model, source)
+        quantization.quantize_static(
+            source,
+            path,
+            _Examples(model.graph.input[0].name, batches),
+            op_types_to_quantize=["Conv", "Add", "Relu", "MaxPool", "Resize"],
+            per_channel=True,
+            reduce_range=True,
+            activation_type=quantization.QuantType.QUInt8,
+            nodes_to_exclude=[last],
+            extra_options={"CalibMovingAverage": True, "CalibMovingAverageConstant": 0.2},
+        )
