@@ -2,6 +2,7 @@
 
 import colorsys
 import itertools
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -25,19 +26,44 @@ def draw_tracks(pixels: np.ndarray, tracks: Tracks, time: float = 0.0) -> np.nda
     """A copy of the picture at `time`, which may be of any size, with its markers."""
     picture, scale = Image.fromarray(pixels), np.divide(size_of(pixels), tracks.size)
     unit = max(0.6, (picture.width * picture.height / (1280 * 720)) ** 0.5)
-    boxes, colours = tracks.at(time).moved(scale), _marker_colours(tracks.colours)
-    shown = boxes[(boxes.track != NONE) | (boxes.score >= SURE)]
+    shown, colours = _shown(tracks, time).moved(scale), _marker_colours(tracks.colours)
     for corners in shown.only(Kind.GOAL).xyxy:
         _draw_goal(picture, corners, unit)
     players = shown.only(Kind.PLAYER)
     for row in np.argsort(players.xyxy[:, 3]):
-        colour = NO_TEAM if players.team[row] == NONE else colours[players.team[row]]
-        number = "" if players.track[row] == NONE else str(players.track[row])
-        label = _ROLE_NAMES.get(players.role[row], number)
-        _draw_player(picture, players.xyxy[row], colour, label, unit)
+        _draw_player(picture, players.xyxy[row], *_look(players, row, colours), unit)
     if len(ball := shown.only(Kind.BALL)[:1]):
         _draw_ball(picture, ball, _trail(tracks, ball, time) * scale, unit)
     return np.asarray(picture)
+
+
+@dataclass(frozen=True)
+class Marker:
+    """`corners` are left, top, right and bottom, as shares of the picture."""
+
+    corners: list[float]
+    colour: Colour
+    label: str
+
+
+def markers(tracks: Tracks, time: float) -> list[Marker]:
+    """What `draw_tracks` marks at `time`, for whoever draws it themselves."""
+    shown, colours = _shown(tracks, time), _marker_colours(tracks.colours)
+    corners = (shown.xyxy / np.tile(tracks.size, 2)).round(4).tolist()
+    return [Marker(corners[row], *_look(shown, row, colours)) for row in range(len(shown))]
+
+
+def _shown(tracks: Tracks, time: float) -> Boxes:
+    boxes = tracks.at(time)
+    return boxes[(boxes.track != NONE) | (boxes.score >= SURE)]
+
+
+def _look(boxes: Boxes, row: int, teams: list[Colour]) -> tuple[Colour, str]:
+    if boxes.kind[row] != Kind.PLAYER:
+        return (BALL, "") if boxes.kind[row] == Kind.BALL else (GOAL, "GOAL")
+    colour = NO_TEAM if boxes.team[row] == NONE else teams[boxes.team[row]]
+    number = "" if boxes.track[row] == NONE else str(boxes.track[row])
+    return colour, _ROLE_NAMES.get(boxes.role[row], number)
 
 
 def _marker_colours(shirts: np.ndarray) -> list[Colour]:
