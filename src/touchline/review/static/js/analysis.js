@@ -1,0 +1,64 @@
+// Starting an analysis, with the bundled models or the user's own.
+
+import { api, get } from "./lib/api.js";
+import { ask } from "./lib/dialog.js";
+import { button, fill, h } from "./lib/dom.js";
+import { check } from "./lib/fields.js";
+import { labelWords } from "./lib/format.js";
+import { pick } from "./picker.js";
+import { runTask } from "./tasks.js";
+
+/** Ask for a model's folder, and offer that model from now on. */
+export function addModel(accepts) {
+  return pick({
+    title: "Choose a model's folder",
+    kinds: ["model"],
+    action: "Use this model",
+    use: async ([{ path }]) => {
+      const model = await api("POST", "models", { path });
+      if (accepts(model)) return model;
+      throw new Error(`That is a model for ${model.task}, which is not what is needed here.`);
+    },
+  });
+}
+
+const analyses = ({ task }) => task !== "fouls";
+
+/** The options of an analysis, as `element`, and `start(key)` to run it with them. */
+export async function analysisOptions(objects = false) {
+  const own = h(".stack");
+  const boxes = check(
+    "Track players, ball and goals too",
+    "For the boxes overlay. It takes many times as long.",
+    { checked: objects },
+  );
+  const ticked = () => [...own.querySelectorAll(":checked")].map((input) => input.value);
+  const list = async (added) => {
+    const [before, models] = [ticked(), await get("models")];
+    const row = ({ key, name, task, labels }) => {
+      const checked = key === added?.key || before.includes(key);
+      const about = `Your model for ${task}: ${labels.map(labelWords).join(", ")}`;
+      return check(name, about, { value: key, checked });
+    };
+    fill(own, models.filter(analyses).map(row));
+  };
+  await list();
+  const add = async () => list(await addModel(analyses));
+  const more = button("Use a model of your own…", add, { icon: "model", kind: "quiet" });
+  const start = (key) =>
+    runTask(`projects/${key}/analysis`, { models: ticked(), objects: boxes.control.checked });
+  return { element: h(".stack", boxes, own, more), start };
+}
+
+export async function askToAnalyse(session, objects = false) {
+  const options = await analysisOptions(objects);
+  const about =
+    "Finds shots, replays, whistles and crowd peaks, and in a broadcast its events and fouls. " +
+    "You can go on working meanwhile, and nothing that you have entered is changed.";
+  ask({
+    title: "Analyse this match",
+    body: [h("p.muted", about), options.element],
+    action: "Analyse",
+    submit: () => options.start(session.key),
+  });
+}

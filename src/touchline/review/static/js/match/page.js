@@ -1,0 +1,83 @@
+// The match page: the video over its timeline, tags on the left, events and the reel on the right.
+
+import { askToAnalyse } from "../analysis.js";
+import { get } from "../lib/api.js";
+import { button, fill, h, spacer } from "../lib/dom.js";
+import { icon } from "../lib/icons.js";
+import { bindKeys } from "../lib/keys.js";
+import { isBusy, pulse } from "../pulse.js";
+import { Session } from "../session.js";
+import { showProjectShell } from "../shell.js";
+import { controls } from "./controls.js";
+import { eventKeys, eventsPanel } from "./events.js";
+import { Match } from "./match.js";
+import { reelPanel } from "./reel.js";
+import { tagRail } from "./tags.js";
+import { Timeline } from "./timeline.js";
+
+export async function matchPage(key, search, signal) {
+  const [session, analysis] = await Promise.all([
+    Session.open(key, "match", signal),
+    get(`projects/${key}/analysis`),
+  ]);
+  signal.throwIfAborted();
+  const match = new Match(session, analysis, search.get("t"));
+  const timeline = new Timeline(match);
+  showProjectShell(session, "match", () => ({ filter: match.exportFilter }));
+  const bar = controls(match, timeline);
+  bindKeys(signal, "Events", () => eventKeys(match));
+  const stage = h(".stage", tagRail(match), match.screen);
+  const work = h(".work", analysisNotice(match), stage, bar, timeline.element);
+  return h(".page.match", work, sidePanel(match));
+}
+
+function sidePanel(match) {
+  const panels = [eventsPanel(match), reelPanel(match)];
+  const tabs = panels.map((_, index) =>
+    h("button", { type: "button", role: "tab", onclick: () => show(index) }),
+  );
+  function show(chosen) {
+    for (const [index, panel] of panels.entries()) {
+      panel.hidden = index !== chosen;
+      Object.assign(tabs[index], { ariaSelected: !panel.hidden, tabIndex: panel.hidden ? -1 : 0 });
+    }
+  }
+  const onkeydown = ({ key, target }) => {
+    const other = tabs[1 - tabs.indexOf(target)];
+    if (!["ArrowLeft", "ArrowRight"].includes(key) || !target.matches(":focus")) return;
+    other.focus();
+    other.click();
+  };
+  match.on("events", () => {
+    fill(tabs[0], "Events", h("small", match.shown.length.toLocaleString("en")));
+    fill(tabs[1], "Reel", h("small", match.data.reel.length));
+  });
+  match.on("selection", () => match.selected && show(0));
+  show(0);
+  return h("aside.side", h(".tabs", { role: "tablist", onkeydown }, tabs), panels);
+}
+
+/** Offers the analysis until there is one, and takes in its result when it ends. */
+function analysisNotice(match) {
+  const { session } = match;
+  const notice = h(
+    ".notice.calm",
+    icon("model"),
+    "Not analysed yet. You can tag now, or let Touchline find the shots, replays and events.",
+    spacer(),
+    button("Analyse…", () => askToAnalyse(session)),
+  );
+  const seen = new Set(pulse.state.tasks.filter((task) => !isBusy(task)).map(({ id }) => id));
+  const update = () => {
+    const tasks = pulse.state.tasks.filter(
+      (t) => t.kind === "analysis" && t.project === session.key,
+    );
+    notice.hidden = session.project.analysed || !session.project.footage || tasks.some(isBusy);
+    for (const { id, state } of tasks) {
+      if (state === "done" && !seen.has(id) && seen.add(id)) match.reloadAnalysis();
+    }
+  };
+  pulse.addEventListener("beat", update, { signal: session.signal });
+  session.watch(update);
+  return notice;
+}
