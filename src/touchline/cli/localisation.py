@@ -15,6 +15,7 @@ from touchline.cli.app import (
     Overwrite,
     Ray,
     Seed,
+    Workers,
     evaluate,
     train,
     with_device,
@@ -40,7 +41,7 @@ def train_proposals(
     epochs: Epochs = None,
     seed: Seed = 0,
     device: Device = "auto",
-    workers: Annotated[int, typer.Option(min=0, help="Processes that load windows.")] = 0,
+    workers: Workers = None,
     ray: Ray = None,
     overwrite: Overwrite = False,
 ) -> None:

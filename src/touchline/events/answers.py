@@ -100,20 +100,21 @@ def renamed(events: Iterable[Event], name: Callable[[str], str]) -> list[Event]:
     return [e if name(e.label) == e.label else replace(e, label=name(e.label)) for e in events]
 
 
-def common_names(true: Collection[str], guessed: Collection[str]) -> Callable[[str], str]:
-    """One name for a label however each side spells it.
+def common_names(true: Collection[str], guessed: Iterable[Collection[str]]) -> Callable[[str], str]:
+    """One name for a label, however the data and each set of answers spell it.
 
-    Kinds of card, shot and free kick are told apart only if both sides do so.
+    Kinds of card, shot and free kick are not told apart if any of them has only the coarse label.
     """
-    spelling = {_key(label): label for label in (*sorted(guessed), *sorted(true))}
-    one_sided = set(map(_key, true)) ^ set(map(_key, guessed))
-    spelling |= {alias: label for alias, label in _ALIASES.items() if alias not in map(_key, true)}
+    sides = [{_key(label): label for label in sorted(labels)} for labels in (*guessed, true)]
+    spelling = {key: label for side in sides for key, label in side.items()}
+    spelling |= {alias: label for alias, label in _ALIASES.items() if alias not in sides[-1]}
 
     @cache
     def name(label: str) -> str:
         key = _key(label)
         coarse = own_label(SOCCERDB_NAMES.get(key, key))
-        return spelling.get(coarse if {key, coarse} <= one_sided else key, label)
+        folded = any(coarse in side and key not in side for side in sides)
+        return spelling.get(coarse if folded else key, label)
 
     return name
 
@@ -130,9 +131,15 @@ def collect(
     Raises:
         DataError: Names the first row that does not fit the data.
     """
-    answers = Answers(name)
+    answers, kinds = Answers(name), set()
     for row in predictions:
         try:
+            kinds.add((row.span is None, not row.segment))
+            if len(kinds) > 1:
+                raise ValueError(
+                    "is of another kind than those above; a file holds scores of segments, spans "
+                    "in segments, or spans in videos"
+                )
             if row.span is None:
                 _add_score(answers, places.segment(row), row.label or unnamed, row.score)
             elif row.segment:

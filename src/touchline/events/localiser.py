@@ -1,7 +1,8 @@
 """SoccerDB's two-stage detection: BMN proposes spans, and a recogniser says what they show."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated, Literal
 
 import numpy as np
@@ -22,6 +23,7 @@ from touchline.metrics.overlap import bounds_of, shared_seconds
 from touchline.models import Model, Network, open_model
 from touchline.models.card import CARD_FILE
 from touchline.models.probabilities import log_odds, sigmoid
+from touchline.objects.detector import Detector
 
 TASK = "proposals"
 NETWORK_FILE = "network.onnx"
@@ -63,11 +65,13 @@ class Localiser:
     classifier: Recogniser
 
     @classmethod
-    def open(cls, model: Model) -> "Localiser":
+    def open(cls, model: Model, detector: Callable[..., Detector] = Detector) -> "Localiser":
+        """`detector` opens the one that an MRTS model needs; see `Recogniser`."""
         settings = model.settings(LocaliserSettings)
         proposer = Proposer(Network(model.file(NETWORK_FILE)), settings.length, settings.window)
-        extractor = _inner(model, EXTRACTOR)
-        classifier = _inner(model, CLASSIFIER) if CLASSIFIER in settings.recognisers else extractor
+        classifier = extractor = Recogniser(_inner(model, EXTRACTOR), detector)
+        if CLASSIFIER in settings.recognisers:
+            classifier = Recogniser(_inner(model, CLASSIFIER), detector)
         if unknown := sorted(set(settings.moments) - set(classifier.labels)):
             raise ModelError(f"{model.folder}: its classifier does not know {unknown[0]}")
         return cls(settings, proposer, FeatureStore(extractor, settings.step), classifier)
@@ -108,8 +112,8 @@ class Localiser:
         ]
 
 
-def _inner(model: Model, folder: str) -> Recogniser:
-    return Recogniser(open_model(model.file(f"{folder}/{CARD_FILE}").parent))
+def _inner(model: Model, folder: str) -> Model:
+    return open_model(model.file(f"{folder}/{CARD_FILE}").parent)
 
 
 def _distinct(ranked: Sequence[Event]) -> list[Event]:
@@ -129,7 +133,7 @@ class LocaliserSpotter:
     """Slides the extractor along the pass of `analyze`, unless the project has its features."""
 
     def __init__(self, model: Model, viewing: Viewing) -> None:
-        self._localiser, self._footage = Localiser.open(model), viewing.footage
+        self._localiser, self._footage = Localiser.open(model, viewing.detector), viewing.footage
         store, footage = self._localiser.store, viewing.footage
         self._name = store.name(video.path for video in footage.videos)
         self._cached = load_cached(viewing.cache / self._name) if viewing.cache else None
@@ -144,6 +148,10 @@ class LocaliserSpotter:
         arrays = self._cached or {"rows": self._windows.finish(span.end)[1].features.astype("f2")}
         features = Features(0.0, settings.step / PAPER_RATE, arrays["rows"])
         events = self._localiser.in_match(self._footage, features, span)
-        likely = [event for event in events if (event.score or 0) >= WORTH_A_CLICK]
-        caches = {} if self._cached else {self._name: arrays}
-        return Findings(likely, events, labels=list(settings.moments), caches=caches)
+        caches, outside = {} if self._cached else {self._name: arrays}, partial(self._live, events)
+        return replace(outside(()), caches=caches, outside=outside)
+
+    def _live(self, events: Sequence[Event], replays: Sequence[Span]) -> Findings:
+        live = [e for e in events if sum(map(e.overlap, replays)) <= e.duration / 2]
+        likely = [event for event in live if (event.score or 0) >= WORTH_A_CLICK]
+        return Findings(likely, live, labels=list(self._localiser.settings.moments))

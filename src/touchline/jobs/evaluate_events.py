@@ -207,12 +207,17 @@ def _mark(
 ) -> list[Marks]:
     """A model answers for the labels that it learnt; a file that has any, for all of them."""
     true = {label for segment in segments for label in segment.labels}
-    name = common_names(true, {label for each in (*asked, *given) for label in each.labels})
+    name = common_names(true, [each.labels for each in (*asked, *given)])
     for answers in given:
         own = set(map(name, answers.labels))
         if task == "replays" and REPLAY not in own:
             raise DataError(f"{answers.name}: has no score for the label {REPLAY}")
-        if own - {BACKGROUND, REPLAY}:
+        if events := own - {BACKGROUND, REPLAY}:
+            if true and events.isdisjoint(map(name, true)):
+                raise DataError(
+                    f"{answers.name}: the data has none of its labels, such as {min(events)!r}; "
+                    f"it has {', '.join(sorted(true))}"
+                )
             answers.labels += sorted(true)
     rows = [getattr(Marker(each, videos, segments, name), task)() for each in (*asked, *given)]
     for row in rows if task == "events" else ():

@@ -11,6 +11,7 @@ from touchline.events import localiser
 from touchline.events.answers import Answers, in_order
 from touchline.events.labelled import LabelledVideo, Segment
 from touchline.events.recogniser import REPLAY, Recogniser, is_recogniser
+from touchline.jobs.detect import load_detector
 from touchline.jobs.spotting import TASKS, spot
 from touchline.models import Model
 from touchline.system.progress import track
@@ -54,7 +55,7 @@ def ask_of_whole_videos(model: Model, videos: Sequence[LabelledVideo]) -> Answer
 
 
 def _recognised(model: Model, segments: Sequence[Segment]) -> Answers:
-    recogniser = Recogniser(model)
+    recogniser = Recogniser(model, load_detector)
     answers = Answers(model.name, model.card.labels)
     for video, own in _by_video(segments, model):
         _, scores, highlight = recogniser.labelled(track(own, f"Recognising {video.name}"))
@@ -65,7 +66,8 @@ def _recognised(model: Model, segments: Sequence[Segment]) -> Answers:
 
 
 def _localised(model: Model, segments: Sequence[Segment]) -> Answers:
-    stages, answers = localiser.Localiser.open(model), Answers(model.name, model.card.labels)
+    stages = localiser.Localiser.open(model, load_detector)
+    answers = Answers(model.name, model.card.labels)
     for video, own in _by_video(segments, model):
         footage, stored = video.footage(), stages.store.fetch(video, [each.span for each in own])
         for segment, features in zip(own, stored, strict=True):

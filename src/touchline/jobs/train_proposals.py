@@ -9,9 +9,11 @@ from touchline.domain.errors import DataError, ModelError, check_choice
 from touchline.events.localiser import TASK
 from touchline.events.recogniser import Recogniser
 from touchline.events.splits import LEAST_EXAMPLES, EventData
+from touchline.jobs.detect import load_detector
 from touchline.jobs.event_answers import seen_by
 from touchline.jobs.event_data import Paths, training_data
 from touchline.models import Model, ModelCard
+from touchline.system.device import in_training
 from touchline.system.extras import require_train_extra
 from touchline.system.output import StrPath, check_output
 
@@ -32,7 +34,7 @@ def train_proposals(
     epochs: int | None = None,
     seed: int = 0,
     device: str = "auto",
-    workers: int = 0,
+    workers: int | None = None,
     ray: str | None = None,
     overwrite: bool = False,
 ) -> Model:
@@ -46,11 +48,13 @@ def train_proposals(
         ray: Where to spread the extraction of features; see `system.each`.
     """
     require_train_extra()
-    classifier = Recogniser(model)
-    extractor = classifier if features is None else Recogniser(features)
+    with in_training(device):
+        classifier = Recogniser(model, load_detector)
+        extractor = classifier if features is None else Recogniser(features, load_detector)
     read = training_data(data, valid=valid, videos=videos, labels=labels, least=min_examples)
     _check_sources([classifier.model, extractor.model], read, Path(out), overwrite)
 
+    from touchline.training.device import loading_workers
     from touchline.training.proposals.recipe import PRESETS, Lesson, train
     from touchline.training.run import Run
 
@@ -61,8 +65,9 @@ def train_proposals(
     lesson = Lesson(_known_to(classifier, read), chosen, extractor, classifier)
     digests = [one.digest() for one in lesson.recognisers.values()]
     identity = f"{TASK}, {preset}, {lesson.data.identity}, {digests}"
-    run = Run(Path(out), identity, seed, device, workers, overwrite)
-    return train(lesson, _card(lesson.data, lesson.recognisers.values()), run, ray)
+    run = Run(Path(out), identity, seed, device, loading_workers(workers, device), overwrite)
+    with in_training(device):
+        return train(lesson, _card(lesson.data, lesson.recognisers.values()), run, ray)
 
 
 def _check_sources(recognisers: list[Model], data: EventData, out: Path, overwrite: bool) -> None:

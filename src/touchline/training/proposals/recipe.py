@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +11,7 @@ import torch
 from torch import nn
 
 from touchline.events.boundaries import Proposer
+from touchline.events.cache import shared_cache
 from touchline.events.labelled import LabelledVideo
 from touchline.events.localiser import CLASSIFIER, EXTRACTOR, NETWORK_FILE, Localiser
 from touchline.events.localiser import LocaliserSettings as Settings
@@ -27,7 +28,7 @@ from touchline.metrics.localisation import (
 )
 from touchline.models import Model, ModelCard
 from touchline.models.probabilities import log_odds
-from touchline.system.each import Failure, each
+from touchline.system.each import Failure, each, raise_failures
 from touchline.system.progress import track
 from touchline.training.calibration import platt
 from touchline.training.export import export_network
@@ -130,12 +131,17 @@ def _read(
     videos: Sequence[LabelledVideo], store: FeatureStore, settings: Settings, ray: str | None
 ) -> list[Stretch]:
     work = partial(read_stretches, store, list(settings.moments), settings.window)
-    read = {}
-    for video, stretches in each(work, videos, "Extracting features", ray=ray):
-        if isinstance(stretches, Failure):
-            raise stretches.error
-        read[video] = stretches
-    return [stretch for video in videos for stretch in read[video]]
+    videos = [_for_any_machine(video) for video in videos]
+    read = dict(each(work, videos, "Extracting features", ray=ray))
+    results = [read[video] for video in videos]
+    raise_failures([result for result in results if isinstance(result, Failure)], len(videos))
+    return [stretch for result in results if isinstance(result, list) for stretch in result]
+
+
+def _for_any_machine(video: LabelledVideo) -> LabelledVideo:
+    """A worker has another working folder, and another cache of its own."""
+    paths = tuple(path.absolute() for path in video.paths)
+    return replace(video, paths=paths, cache=video.cache or shared_cache())
 
 
 def _proposer(network: nn.Module, settings: Settings) -> Proposer:
