@@ -93,6 +93,7 @@ def test_training_leaves_out_test_matches_and_counts_rare_labels(tmp_path):
         ("abc", "d", "both sides of the split: x_1.mkv is for training, and x_2.mkv for valid"),
         ("ab", "c", "of x_1.mkv, line 2 is for training, and line 4 for validation"),
         ("abcd", "ea", "val_seg_key.csv: line 2: a is in both key lists"),
+        ("abcd", "", "val_seg_key.csv: lists no segment"),
         ("abcd", "yz", "val_seg_key.csv: line 1: names no segment"),
     ],
 )
@@ -109,6 +110,12 @@ def test_bad_rows_are_named_by_line(tmp_path):
     (other / "SoccerDB2SoccerNet.csv").write_text("SoccerDB Name;SoccerNet Name\n\nx_1.mkv;1.mkv")
     with pytest.raises(DataError, match=r"line 3: '1\.mkv' is not league/season/match"):
         read_labelled(other)
+
+
+def test_key_lists_are_read_as_spreadsheets_save_them(tmp_path):
+    small_soccerdb(tmp_path)
+    (tmp_path / "val_seg_key.csv").write_text(";Seg ID;note\r\n\r\n0; e ;seen\r\n", "utf-16")
+    assert [video.name for video in read_labelled(tmp_path, split="valid")] == ["own.mp4"]
 
 
 def test_missing_videos_are_left_out_or_asked_for(tmp_path, caplog):

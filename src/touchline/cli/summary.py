@@ -23,6 +23,8 @@ def print_project(folder: Path) -> None:
 
     report = summarise(folder)
     footage = FOOTAGE[report.footage] if report.analysed else "footage that is not analysed"
+    if report.analysed and report.footage == "unedited" and report.events:
+        footage = "footage without a broadcast's editing"
     print(f"{folder}: {clock(report.duration)} of {footage}.\n")
     views = ", ".join(f"{count} {view}" for view, count in report.shots.items())
     rows: list[tuple[str, int, str]] = [("shots", sum(report.shots.values()), views)]
@@ -51,6 +53,7 @@ def _next_steps(folder: Path, report: "ProjectReport") -> list[str]:
         steps.append((command("judge", folder), ""))
     if report.footage != "broadcast":
         steps.append((command("import", folder, "TAGS.csv"), "your own events: label,time"))
+        steps.append((command("train", "events", folder, "--out", "MODEL"), "learn from your tags"))
         steps.append((command("judge", "VIDEO", "--contact", "SECONDS"), "judge a foul"))
         steps.append((command("detect", "VIDEO", "--out", "boxes.json"), "players and ball"))
     steps.append((command("export", folder, "--format", "json"), ""))

@@ -22,14 +22,15 @@ class SoccerNetHalf(NamedTuple):
 
 
 def read_keys(path: Path) -> dict[str, int]:
-    """Each segment's id, with its line. A spreadsheet may have added a header and empty cells."""
+    """Each segment's id, with its line. A spreadsheet may have added a header, and other columns."""
     text = decode(read_bytes(path, MOST_MEGABYTES), path)
     keys = {}
     for line, cells in Table(re.sub("[;\t|]", ",", text), path, ",", 1).rows():
-        if len(filled := list(filter(None, cells))) > 1:
-            raise DataError(f"{path}: line {line}: has {len(filled)} cells in place of one seg_id")
-        keys[unprotected(filled[0])] = line
-    return {key: line for key, line in keys.items() if key.lower() != "seg_id"}
+        keys[unprotected(min(filter(None, cells), key=str.isdigit))] = line
+    keys = {key: line for key, line in keys.items() if _folded([key]) != ["segid"]}
+    if not keys:
+        raise DataError(f"{path}: lists no segment")
+    return keys
 
 
 def read_video_map(path: Path) -> dict[str, SoccerNetHalf]:

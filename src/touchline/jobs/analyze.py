@@ -1,7 +1,6 @@
 """`analyze`: one pass over a recording, into a project."""
 
 import os
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +13,7 @@ from touchline.domain.shot import Shot
 from touchline.events.joining import join
 from touchline.events.spotter import Spotter, Viewing
 from touchline.jobs import spotting
+from touchline.jobs.recordings import GOPRO
 from touchline.jobs.watching import listening
 from touchline.media import Recording
 from touchline.models import Model, open_model
@@ -27,7 +27,6 @@ from touchline.system.output import StrPath
 BUNDLED = ("shots", "broadcast", "objects")
 TASKS = (*BUNDLED, *spotting.TASKS)
 TRACKING_RATE = 5.0  # frames a second; tracks hold at this rate
-_GOPRO = re.compile(r"G[HXP](?P<chapter>\d\d)(?P<recording>\d{4})", re.IGNORECASE)
 
 
 def analyze(
@@ -58,7 +57,7 @@ def analyze(
     paths = [video.path for video in recording.videos]
     folder = Path(out or paths[0].stem + ".touchline")
     _check_order_of_chapters(paths)
-    chosen = _choose_models(models, BUNDLED if objects else BUNDLED[:2])
+    chosen = choose_models(models, objects)
     director = Director(chosen["broadcast"])
     Project.check_output(folder, paths)
     viewing = spotting.viewing_of(recording, folder / CACHE, chosen)
@@ -103,7 +102,7 @@ def _look(
 
 def _check_order_of_chapters(paths: Sequence[Path]) -> None:
     """A GoPro names a file by its chapter, then its recording, so sorting mixes recordings."""
-    names = [_GOPRO.fullmatch(path.stem) for path in paths]
+    names = [GOPRO.fullmatch(path.stem) for path in paths]
     chapters = [(name["recording"], name["chapter"]) for name in names if name]
     if len(chapters) < len(paths) or len({path.parent for path in paths}) > 1:
         return
@@ -116,8 +115,8 @@ def _check_order_of_chapters(paths: Sequence[Path]) -> None:
         )
 
 
-def _choose_models(names: Iterable[StrPath], tasks: Iterable[str]) -> dict[str, Model]:
-    """The models given, and the bundled one for each of `tasks` that has none."""
+def choose_models(names: Iterable[StrPath], objects: bool) -> dict[str, Model]:
+    """The models given, and the bundled one for each task that needs one and has none."""
     given: dict[str, Model] = {}
     for model in map(open_model, names):
         task = model.card.task
@@ -127,6 +126,7 @@ def _choose_models(names: Iterable[StrPath], tasks: Iterable[str]) -> dict[str, 
             )
         if given.setdefault(task, model) is not model:
             raise ModelError(f"{model.folder}: a second model for {task}; give one of each")
+    tasks = BUNDLED if objects else BUNDLED[:2]
     return {task: open_model(task) for task in tasks if task not in given} | given
 
 

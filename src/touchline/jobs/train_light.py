@@ -13,7 +13,7 @@ from touchline.events.splits import EventData
 from touchline.jobs.features import features_of
 from touchline.media import Recording
 from touchline.models import Model, open_model
-from touchline.system.device import on_device
+from touchline.system.device import in_training
 from touchline.system.each import Failure, each, raise_failures
 from touchline.system.output import check_writable
 
@@ -30,7 +30,7 @@ def train_light(data: EventData, request: Request) -> Model:
     folder = detector.folder.absolute() if detector else None
     identity = f"light, {data.identity}, {detector and detector.digest()}"
     run = Run(request.out, identity, request.seed, request.device, 0, request.overwrite)
-    with on_device(request.device):
+    with in_training(request.device):
         with run.processes.main_process_first():
             _fill_caches([*data.train, *data.valid], folder, request.ray)
         return train(data, partial(_features, folder), detector, request.epochs, run)
