@@ -21,6 +21,8 @@ Data = Annotated[
 ]
 Valid = Annotated[list[Path] | None, typer.Option(help="Matches to validate on.")]
 Videos = Annotated[Path | None, typer.Option(help="A data set's videos, if not with its labels.")]
+Workers = Annotated[int, typer.Option(min=0, help="Processes that load segments.")]
+BatchSize = Annotated[int | None, typer.Option(min=1, help="Segments in a step, in place of 8.")]
 Labels = Annotated[list[str] | None, typer.Option("--label", help="Learn only these labels.")]
 
 
@@ -37,11 +39,12 @@ def train_events(
         bool, typer.Option(help="Let the light model use players, ball and goals.")
     ] = True,
     detector: Annotated[str, typer.Option(help="The model that finds those.")] = "objects",
-    weights: Annotated[Path | None, typer.Option(help="A Kinetics SlowFast checkpoint.")] = None,
+    weights: Annotated[Path | None, typer.Option(help="A Kinetics checkpoint or a model.")] = None,
     epochs: Epochs = None,
     seed: Seed = 0,
     device: Device = "auto",
-    workers: Annotated[int, typer.Option(min=0, help="Processes that load segments.")] = 0,
+    workers: Workers = 0,
+    batch_size: BatchSize = None,
     ray: Ray = None,
     overwrite: Overwrite = False,
 ) -> None:
@@ -61,6 +64,7 @@ def train_events(
         seed=seed,
         device=device,
         workers=workers,
+        batch_size=batch_size,
         ray=ray,
         overwrite=overwrite,
     )

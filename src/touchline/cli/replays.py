@@ -8,7 +8,7 @@ import typer
 import touchline
 from touchline.cli.app import Device, Epochs, ModelOut, Overwrite, Seed, train
 from touchline.cli.display import print_trained
-from touchline.cli.events import Data, Valid, Videos, print_too_few
+from touchline.cli.events import BatchSize, Data, Valid, Videos, Workers, print_too_few
 
 
 @train.command("replays")
@@ -30,7 +30,8 @@ def train_replays(
     epochs: Epochs = None,
     seed: Seed = 0,
     device: Device = "auto",
-    workers: Annotated[int, typer.Option(min=0, help="Processes that load segments.")] = 0,
+    workers: Workers = 0,
+    batch_size: BatchSize = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Learn to tell replays from live play: SoccerDB's highlight detection."""
@@ -46,6 +47,7 @@ def train_replays(
         seed=seed,
         device=device,
         workers=workers,
+        batch_size=batch_size,
         overwrite=overwrite,
     )
     print_too_few(model)

@@ -35,3 +35,4 @@ class Request:
     objects: bool = True
     detector: str | Path = "objects"
     ray: str | None = None
+    batch_size: int | None = None

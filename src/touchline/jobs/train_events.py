@@ -30,6 +30,7 @@ def train_events(
     seed: int = 0,
     device: str = "auto",
     workers: int = 0,
+    batch_size: int | None = None,
     ray: str | None = None,
     overwrite: bool = False,
 ) -> Model:
@@ -46,6 +47,7 @@ def train_events(
         detector: The model that finds them.
         weights: A checkpoint from which one of SoccerDB's networks starts.
         workers: Processes that load one of those networks' examples.
+        batch_size: Its clips in one step; fewer take less memory.
         ray: Read the light model's videos with Ray: `local`, or a cluster's address.
 
     Raises:
@@ -66,6 +68,7 @@ def train_events(
         objects,
         detector if isinstance(detector, str) else Path(detector),
         ray,
+        batch_size,
     )
     # The light model cross-validates, and so learns from every one of a club's few matches.
     hold_out = preset != "light"

@@ -44,6 +44,7 @@ def train_replays(
     seed: int = 0,
     device: str = "auto",
     workers: int = 0,
+    batch_size: int | None = None,
     overwrite: bool = False,
 ) -> Model:
     """Learn to tell replays from live play, which is SoccerDB's highlight detection.
@@ -64,13 +65,18 @@ def train_replays(
     require_train_extra()
     check_model_output(Path(out), overwrite)
     start = Path(weights) if weights else None
-    request = Request(Path(out), preset, start, epochs, seed, device, overwrite, workers)
+    request = Request(
+        Path(out), preset, start, epochs, seed, device, overwrite, workers, batch_size=batch_size
+    )
     if preset != "mt" and not (start and start.is_dir()):
         raise TouchlineError(
             f"{preset} starts from a trained model's folder, given as --weights; make one with "
             "train events --preset sf-32, or use --preset mt"
         )
-    return _train_replays(training_data(data, valid=valid, videos=videos), request, network)
+    # The other methods bring their events with them, and need no more examples of those.
+    least = LEAST_EXAMPLES if preset == "mt" else 1
+    divided = training_data(data, valid=valid, videos=videos, least=least)
+    return _train_replays(divided, request, network)
 
 
 def _train_replays(data: EventData, request: Request, network: str | None) -> Model:

@@ -40,9 +40,9 @@ def is_narrow(settings: ClipSettings) -> bool:
     return settings.name.endswith(NARROW)
 
 
-def stages(settings: ClipSettings, epochs: int | None) -> list[Stage]:
+def stages(settings: ClipSettings, epochs: int | None, batch_size: int | None) -> list[Stage]:
     whole = _FROM_NOTHING if is_narrow(settings) else _FINE_TUNING
-    whole = replace(whole, epochs=epochs or whole.epochs)
+    whole = replace(whole, epochs=epochs or whole.epochs, batch_size=batch_size or whole.batch_size)
     new_layers = replace(whole, learning_rate=max(whole.learning_rate, NEW_LAYERS_RATE))
     by_method: dict[Method | None, list[Stage]] = {
         "fc-only": [Stage("regression", True, new_layers)],

@@ -1,6 +1,7 @@
 """Trains any of SoccerDB's networks on clips, and saves it as a model."""
 
 import hashlib
+import logging
 import shutil
 from collections.abc import Sequence
 from functools import partial
@@ -29,7 +30,9 @@ from touchline.training.recognition.network import ClipNetwork
 from touchline.training.recognition.presets import is_narrow, stages
 from touchline.training.run import Run
 
-VALIDATION_BATCH = 8
+log = logging.getLogger(__name__)
+
+VALIDATION_BATCH = 4
 
 
 def train(lesson: Lesson, request: Request) -> Model:
@@ -37,10 +40,12 @@ def train(lesson: Lesson, request: Request) -> Model:
     run = Run(request.out, identity, request.seed, request.device, workers, request.overwrite)
     network = ClipNetwork(lesson.settings, len(lesson.labels))
     start = _start(network, lesson, request.weights)
+    if not lesson.valid:
+        log.warning("No match is left to validate on, so the scores will not be calibrated")
     learnt, checked = lesson.clips(run.folder / identity)
     validate = partial(_validate, checked, len(lesson.labels), workers) if lesson.valid else None
     network.to(memory_format=torch.channels_last_3d)  # type: ignore[call-overload]
-    for name, frozen, schedule in stages(lesson.settings, request.epochs):
+    for name, frozen, schedule in stages(lesson.settings, request.epochs, request.batch_size):
         network.freeze_recognition(frozen)
         fit(network, learnt, _loss, validate, schedule, run, stage=name, sampler=learnt.balanced())
     truth = logits = np.zeros((0, len(lesson.outputs)))
