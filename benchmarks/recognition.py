@@ -70,7 +70,7 @@ def loading(folder):
     own = segments_of(read_labelled(write_soccerdb(folder / "data", broadcasts(1, 100))))
     segments = list(itertools.islice(itertools.cycle(own), SOCCERDB_SEGMENTS))
     start = time.process_time()
-    clips = Clips(segments, ["background", "foul", "goal"], PRESETS["sf-32"], None, folder, True)
+    clips = Clips(segments, ["background", "foul", "goal"], PRESETS["sf-32"], folder, True)
     order = iter(clips.balanced())
     print(f"Targets and balance of {len(clips):,} segments: {time.process_time() - start:.1f} s")
     for count, index in enumerate(itertools.islice(order, 300), 1):

@@ -45,7 +45,8 @@ def write_soccerdb(folder, matches, valid=1, rate=8):
             rows += own
     (folder / "seg_info.csv").write_text(table.write_segments(rows))
     for side, ids in keys.items():
-        (folder / f"{side}_seg_key.csv").write_text("".join(f"{id}\n" for id in ids))
+        if ids:
+            (folder / f"{side}_seg_key.csv").write_text("".join(f"{id}\n" for id in ids))
     names = "".join(f"{name},\n" for name in sorted({row.video for row in rows}))
     (folder / "SoccerDB2SoccerNet.csv").write_text("SoccerDB Name,SoccerNet Name\n" + names)
     return folder

@@ -145,7 +145,7 @@ def test_replays_refuses_what_it_cannot_learn_from(soccerdb, recogniser, video, 
         touchline.train_replays(soccerdb, out, weights=recogniser, network="mrts")
     with pytest.raises(touchline.TouchlineError, match="would replace the input"):
         touchline.train_replays(soccerdb, recogniser, weights=recogniser, overwrite=True)
-    project = tagged_project(tmp_path / "project", video.path, UNSEEN.events * 2)
+    project = tagged_project(tmp_path / "project", video.path, UNSEEN.events)
     with pytest.raises(DataError, match="5 replays and as many live segments are needed"):
         touchline.train_replays(project, out, preset="fc-only", weights=recogniser)
     assert not out.exists()

@@ -39,7 +39,7 @@ def as_kinetics(clip):
 
 @pytest.fixture(scope="module")
 def kinetics(tmp_path_factory):
-    """PyTorchVideo's SlowFast with random weights, and a checkpoint laid out as its published one."""
+    """PyTorchVideo's SlowFast with random weights, saved as its published checkpoint is."""
     theirs, path = unsettled(slowfast_r50()), tmp_path_factory.mktemp("kinetics") / "SLOWFAST.pyth"
     torch.save({"model_state": theirs.state_dict()}, path)
     return theirs, path

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import touchline
-from touchline.cli.app import Device, Epochs, ModelOut, Overwrite, Ray, Seed, app, train
+from touchline.cli.app import Device, Epochs, ModelOut, Overwrite, Ray, Seed, Workers, app, train
 from touchline.cli.display import print_table, print_trained
 from touchline.cli.match import ProjectFolder
 from touchline.domain.span import between, clock
@@ -21,7 +21,6 @@ Data = Annotated[
 ]
 Valid = Annotated[list[Path] | None, typer.Option(help="Matches to validate on.")]
 Videos = Annotated[Path | None, typer.Option(help="A data set's videos, if not with its labels.")]
-Workers = Annotated[int, typer.Option(min=0, help="Processes that load segments.")]
 BatchSize = Annotated[int | None, typer.Option(min=1, help="Segments in a step, in place of 8.")]
 Labels = Annotated[list[str] | None, typer.Option("--label", help="Learn only these labels.")]
 
@@ -43,7 +42,7 @@ def train_events(
     epochs: Epochs = None,
     seed: Seed = 0,
     device: Device = "auto",
-    workers: Workers = 0,
+    workers: Workers = None,
     batch_size: BatchSize = None,
     ray: Ray = None,
     overwrite: Overwrite = False,

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 import touchline
-from touchline.cli.app import Device, Epochs, ModelOut, Overwrite, Seed, train
+from touchline.cli.app import Device, Epochs, ModelOut, Overwrite, Seed, Workers, train
 from touchline.cli.display import print_trained
-from touchline.cli.events import BatchSize, Data, Valid, Videos, Workers, print_too_few
+from touchline.cli.events import BatchSize, Data, Valid, Videos, print_too_few
 
 
 @train.command("replays")
@@ -30,7 +30,7 @@ def train_replays(
     epochs: Epochs = None,
     seed: Seed = 0,
     device: Device = "auto",
-    workers: Workers = 0,
+    workers: Workers = None,
     batch_size: BatchSize = None,
     overwrite: Overwrite = False,
 ) -> None:

@@ -31,7 +31,7 @@ class Request:
     seed: int = 0
     device: str = "auto"
     overwrite: bool = False
-    workers: int = 0
+    workers: int | None = None
     objects: bool = True
     detector: str | Path = "objects"
     ray: str | None = None

@@ -29,7 +29,7 @@ def train_events(
     epochs: int | None = None,
     seed: int = 0,
     device: str = "auto",
-    workers: int = 0,
+    workers: int | None = None,
     batch_size: int | None = None,
     ray: str | None = None,
     overwrite: bool = False,

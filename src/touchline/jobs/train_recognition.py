@@ -15,6 +15,8 @@ from touchline.jobs.detect import load_detector
 from touchline.jobs.event_data import Paths, training_data
 from touchline.models import Model
 from touchline.models.card import check_model_output
+from touchline.objects.detector import Detector
+from touchline.system.device import in_training
 from touchline.system.extras import require_train_extra
 from touchline.system.output import StrPath, check_output
 
@@ -25,7 +27,7 @@ def train_recognition(data: EventData, request: Request) -> Model:
     from touchline.training.recognition.recipe import train
 
     settings, base = PRESETS[request.preset], _base(request, data)
-    detector = load_detector(request.detector) if settings.masks else None
+    detector = _detector(request.detector, request) if settings.masks else None
     segments = segments_of(data.train), segments_of(data.valid)
     labels = [BACKGROUND, *data.labels]
     return train(Lesson(settings, labels, data, *segments, base, detector), request)
@@ -43,7 +45,7 @@ def train_replays(
     epochs: int | None = None,
     seed: int = 0,
     device: str = "auto",
-    workers: int = 0,
+    workers: int | None = None,
     batch_size: int | None = None,
     overwrite: bool = False,
 ) -> Model:
@@ -97,8 +99,13 @@ def _train_replays(data: EventData, request: Request, network: str | None) -> Mo
     if request.preset == "full-ft":
         lesson = replace(lesson, labels=[])
     if settings.masks:
-        lesson = replace(lesson, detector=load_detector(detector))
+        lesson = replace(lesson, detector=_detector(detector, request))
     return train(lesson, request)
+
+
+def _detector(model: StrPath, request: Request) -> Detector:
+    with in_training(request.device):
+        return load_detector(model)
 
 
 def _base(request: Request, data: EventData) -> Model | None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +13,11 @@ from touchline.events.clips import ClipSettings, read_masks, read_pictures
 from touchline.events.labelled import LabelledVideo, Segment
 from touchline.events.recogniser import REPLAY, stored_masks
 from touchline.events.segments import balance
+from touchline.events.stored_boxes import stored_boxes
+from touchline.media import Footage
 from touchline.objects.detector import Detector
 from touchline.system.output import whole
+from touchline.system.progress import track
 
 MOST_BYTES_KEPT = 4 << 30
 
@@ -27,7 +30,6 @@ class Clips(Dataset):
     Args:
         folder: For what is slow to work out again: the detector's masks, and the pictures of a
             set that is small enough.
-        detector: Makes MRTS's masks where a segment has no stored boxes.
         mirrored: Flip half of the clips, which is the paper's only augmentation.
     """
 
@@ -36,12 +38,11 @@ class Clips(Dataset):
         segments: Sequence[Segment],
         labels: Sequence[str],
         settings: ClipSettings,
-        detector: Detector | None,
         folder: Path,
         mirrored: bool,
     ) -> None:
         self.segments, self._labels, self._settings = segments, labels, settings
-        self._folder, self._detector, self._mirrored = folder, detector, mirrored
+        self._folder, self._mirrored = folder, mirrored
         self._is_small = len(segments) * math.prod(settings.shape[:3]) * 3 <= MOST_BYTES_KEPT
         self.targets = np.array([self._targets(segment) for segment in segments], np.float32)
 
@@ -66,28 +67,37 @@ class Clips(Dataset):
         flipped = self._mirrored and bool(torch.rand(()) < 0.5)
         return clip.flip(2) if flipped else clip, torch.from_numpy(self.targets[index])
 
+    def detect(self, detector: Detector) -> None:
+        """Make MRTS's masks for the segments that have no stored boxes. Call it before loading."""
+        for index, segment in enumerate(track(self.segments, "Finding players, ball and goals")):
+            path = self._folder / f"masks-{index}.npz"
+            if not path.exists() and stored_boxes(segment, [], self._settings.size) is None:
+                _keep(path, read_masks(*self._frames_of(segment), detector), np.savez_compressed)
+
     def _clip(self, index: int) -> np.ndarray:
         segment = self.segments[index]
-        place = _footage(segment.video), self._settings.times(segment.span), self._settings.side
-        read = partial(read_pictures, *place)
-        pictures = self._kept(f"pictures-{index}", read, np.savez) if self._is_small else read()
-        if not (detector := self._detector):
+        if (pictures := _kept(path := self._folder / f"pictures-{index}.npz")) is None:
+            pictures = read_pictures(*self._frames_of(segment))
+            if self._is_small:
+                _keep(path, pictures, np.savez)
+        if not self._settings.masks:
             return pictures
+        if (masks := _kept(self._folder / f"masks-{index}.npz")) is None:
+            masks = stored_masks(segment, self._settings)
+        assert masks is not None
+        return np.concatenate([pictures, masks], -1)
 
-        def masks() -> np.ndarray:
-            stored = stored_masks(segment, self._settings)
-            return read_masks(*place, detector) if stored is None else stored
+    def _frames_of(self, segment: Segment) -> tuple[Footage, list[float], int]:
+        return _footage(segment.video), self._settings.times(segment.span), self._settings.side
 
-        return np.concatenate(
-            [pictures, self._kept(f"masks-{index}", masks, np.savez_compressed)], -1
-        )
 
-    def _kept(self, name: str, make: Callable[[], np.ndarray], save: Callable) -> np.ndarray:
-        path = self._folder / f"{name}.npz"
-        if path.exists():
-            with np.load(path) as saved:
-                return saved["array"]
-        array = make()
-        with whole(path, overwrite=True) as draft:
-            save(draft, array=array)
-        return array
+def _keep(path: Path, array: np.ndarray, save: Callable) -> None:
+    with whole(path, overwrite=True) as draft:
+        save(draft, array=array)
+
+
+def _kept(path: Path) -> np.ndarray | None:
+    if not path.exists():
+        return None
+    with np.load(path) as saved:
+        return saved["array"]

@@ -42,11 +42,12 @@ class Lesson:
 
     def clips(self, folder: Path) -> tuple[Clips, Clips]:
         """For training and for validation."""
-        shared = self.labels, self.settings, self.detector
-        return (
-            Clips(self.train, *shared, folder / "train", mirrored=True),
-            Clips(self.valid, *shared, folder / "valid", mirrored=False),
-        )
+        learnt = Clips(self.train, self.labels, self.settings, folder / "train", mirrored=True)
+        checked = Clips(self.valid, self.labels, self.settings, folder / "valid", mirrored=False)
+        if self.detector:
+            learnt.detect(self.detector)
+            checked.detect(self.detector)
+        return learnt, checked
 
     def card(self, start: list[str], truth: np.ndarray, logits: np.ndarray) -> ModelCard:
         """`truth` and `logits` are those of the validation segments; `start` credits weights."""

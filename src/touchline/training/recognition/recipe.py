@@ -21,6 +21,7 @@ from touchline.models import Model, open_model
 from touchline.objects.detector import BUNDLED, Detector
 from touchline.system.fingerprint import fingerprint
 from touchline.system.progress import track
+from touchline.training.device import loading_workers
 from touchline.training.export import export_network
 from touchline.training.loop import device_of, fit
 from touchline.training.recognition import weights
@@ -36,13 +37,15 @@ VALIDATION_BATCH = 4
 
 
 def train(lesson: Lesson, request: Request) -> Model:
-    identity, workers = _identity(lesson, request.weights), request.workers
+    identity = _identity(lesson, request.weights)
+    workers = loading_workers(request.workers, request.device)
     run = Run(request.out, identity, request.seed, request.device, workers, request.overwrite)
     network = ClipNetwork(lesson.settings, len(lesson.labels))
     start = _start(network, lesson, request.weights)
     if not lesson.valid:
         log.warning("No match is left to validate on, so the scores will not be calibrated")
-    learnt, checked = lesson.clips(run.folder / identity)
+    with run.processes.main_process_first():
+        learnt, checked = lesson.clips(run.folder / identity)
     validate = partial(_validate, checked, len(lesson.labels), workers) if lesson.valid else None
     network.to(memory_format=torch.channels_last_3d)  # type: ignore[call-overload]
     for name, frozen, schedule in stages(lesson.settings, request.epochs, request.batch_size):
