@@ -1,6 +1,6 @@
 """Times the player in Chromium without a GPU: frame steps in four views, play, and a long match.
 
-Usage: python benchmarks/playback.py [sample] [long-gop] [hevc] [match]
+Usage: python benchmarks/playback.py [sample] [long-gop] [hevc] [match] [server]
 `sample` is an incident of the MVFoul sample. The other inputs are a real clip, encoded once into
 TOUCHLINE_BENCH_CACHE. Every run starts with an empty playback cache.
 """
@@ -14,9 +14,12 @@ import time
 from pathlib import Path
 
 import av
+import psutil
 from reedits import CACHE, DATA
 
 from touchline.media import Video
+from touchline.media.copying import copied_piece
+from touchline.media.encoding import PieceEncoder
 from touchline.system.output import whole
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -84,6 +87,31 @@ def match():
     return path
 
 
+def long_gop():
+    return encoded("1080p.mp4", (1920, 1080), "libx264", X264)
+
+
+def hevc():
+    return encoded("1080p-hevc.mkv", (1920, 1080), "libx265", X265, "yuv420p10le")
+
+
+def processor_seconds():
+    """Of the server and the browser together."""
+    server = psutil.Process()
+    return sum(sum(one.cpu_times()[:2]) for one in [server, *server.children(recursive=True)])
+
+
+def server():
+    plain, other, encoder = Video(long_gop()), Video(hevc()), PieceEncoder()
+    start = time.process_time()
+    piece = copied_piece(plain, 0)
+    copying = (time.process_time() - start) / (piece.end - piece.start)
+    start = time.process_time()
+    pieces = [encoder.piece(other, second) for second in range(10)]
+    encoding = (time.process_time() - start) / len(pieces)
+    print(f"  CPU seconds a second of 1080p25: copied {copying:.3f}, encoded {encoding:.2f}")
+
+
 def four_names(path, folder):
     """So that no view gains from what was encoded for another."""
     return [shutil.copy(path, folder / f"{index}{path.suffix}") for index in range(4)]
@@ -95,11 +123,13 @@ def incident(room, paths, contact):
     room.group(*views)
     print(f"  four views on screen after {time.perf_counter() - start:.2f} s")
     for name, frames in ("back", -1), ("forwards", 1):
+        before = processor_seconds()
         taken = sorted(room.run(STEP, [frames, STEPS, 1000 / STEPS_A_SECOND]))
         print(
             f"  step {name}: median {statistics.median(taken):.0f} ms, "
             f"95th percentile {taken[len(taken) * 95 // 100]:.0f}, worst {taken[-1]:.0f} "
-            f"(target: under {STEP_TARGET_MS})"
+            f"(target: under {STEP_TARGET_MS}); "
+            f"{1000 * (processor_seconds() - before) / STEPS:.0f} ms of CPU a step in all"
         )
     seconds, shown, frames = room.run(PLAY)
     print(f"  3 s play in {seconds:.2f} s, with {shown} of {frames:.0f} frames shown")
@@ -124,16 +154,15 @@ def measure(name, room, folder):
     elif name == "sample":
         clips = sorted(DATA.glob("mvfoul-sample/action_[01]/*.mp4"))
         incident(room, clips[:4], contact=3.0)
-    elif name == "long-gop":
-        path = encoded("1080p.mp4", (1920, 1080), "libx264", X264)
-        incident(room, four_names(path, folder), contact=7.0)
+    elif name == "server":
+        server()
     else:
-        path = encoded("1080p-hevc.mkv", (1920, 1080), "libx265", X265, "yuv420p10le")
+        path = {"long-gop": long_gop, "hevc": hevc}[name]()
         incident(room, four_names(path, folder), contact=7.0)
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["sample", "long-gop", "hevc", "match"]:
+    for name in sys.argv[1:] or ["sample", "long-gop", "hevc", "match", "server"]:
         print(name, flush=True)
         with (
             tempfile.TemporaryDirectory() as folder,

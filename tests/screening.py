@@ -30,6 +30,11 @@ PAGE = """<!doctype html>
     return [0, 1, 2, 3, 4, 5, 6, 7].reduce((sum, bit) => sum + ((green(bit) > 110) << bit), 0);
   };
 </script>"""
+WITH_DEADLINE = """([script, given]) => new Promise((resolve, reject) => {
+  setTimeout(reject, 180_000, new Error(`never finished: ${script}`));
+  const value = window.eval(script);
+  Promise.resolve(typeof value === "function" ? value(given) : value).then(resolve, reject);
+})"""
 
 
 def application(footages, cache, box=(320, 192)):
@@ -52,7 +57,10 @@ class Screening:
 
     def __init__(self, page, footages):
         self.page, self._footages = page, footages
-        self.run = page.evaluate
+
+    def run(self, script, given=None):
+        """As Playwright's `evaluate`, which would wait for ever on a player that hangs."""
+        return self.page.evaluate(WITH_DEADLINE, [script, given])
 
     def url_of(self, footage):
         name = str(len(self._footages))

@@ -4,6 +4,7 @@ const MOST_QUEUED = 2;
 // More than reordering and threads need. It slows the feeding of a decoder whose queue never fills.
 const MOST_HELD = 24;
 const PATIENCE_MS = 50;
+const NEAR = 4;
 // Stamps only name the pictures. They start well above zero, as some hidden pictures come first.
 const STAMP_STEP = 40_000;
 const FIRST_PLACE = 1000;
@@ -41,6 +42,11 @@ export class Decoder {
     if (this.#given.has(time)) return false;
     const key = this.#piece.keyFor(time);
     return this.#firstPacket <= key && key <= this.#nextPacket;
+  }
+
+  /** Whether the picture of `time` is only a few packets away. */
+  isNear(time) {
+    return this.reaches(time) && this.#piece.times.indexOf(time) - this.#nextPacket < NEAR;
   }
 
   /** Stand at the key frame before the picture of `time`. */

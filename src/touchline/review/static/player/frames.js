@@ -2,10 +2,10 @@
 
 import { Decoder } from "./decoder.js";
 
-const BUDGET_BYTES = 200e6;
+const BUDGET_BYTES = 240e6;
 const BYTES_A_PIXEL = 1.5;
-const FEWEST_FRAMES = 18;
-const MOST_FRAMES = 72;
+const FEWEST_FRAMES = 20;
+const MOST_FRAMES = 84;
 const LOAD_AHEAD_SECONDS = 3;
 
 /** Runs `work` again and again while it finds something to do, never twice at a time. */
@@ -30,6 +30,8 @@ function worker(work, fail) {
 }
 
 export class Frames {
+  /** Views refill one at a time, which leaves a core for drawing. */
+  static #queue = new Set();
   #footage;
   #changed;
   #pictures = new Map();
@@ -52,7 +54,7 @@ export class Frames {
     this.#changed = changed;
     const fit = BUDGET_BYTES / (footage.info.width * footage.info.height * BYTES_A_PIXEL);
     const room = Math.max(FEWEST_FRAMES, Math.min(MOST_FRAMES, Math.floor(fit)));
-    const ahead = Math.max(6, Math.floor(room / 5));
+    const ahead = Math.max(10, Math.floor(room / 3));
     this.#counts = { ahead, behind: room - ahead };
     const take = (time, frame, piece) => this.#take(time, frame, piece);
     this.#decoders = {
@@ -91,14 +93,19 @@ export class Frames {
 
   close() {
     this.#closed = true;
-    for (const decoder of Object.values(this.#decoders)) decoder.close();
+    this.#decoders.ahead.close();
+    this.#endRefill();
     for (const time of this.#pictures.keys()) this.#drop(time);
+  }
+
+  #wake() {
+    for (const wake of this.#workers) wake();
   }
 
   #survey() {
     this.#ahead = this.#footage.walk(this.#time, this.#counts.ahead);
     this.#behind = this.#footage.walk(this.#time, -this.#counts.behind);
-    for (const wake of this.#workers) wake();
+    this.#wake();
   }
 
   #lacks(time) {
@@ -112,7 +119,7 @@ export class Frames {
     }
     this.#pictures.set(time, { time, frame, piece });
     if (time !== this.#ahead.times[0]) return;
-    for (const wake of this.#workers) wake();
+    this.#wake();
     this.#changed();
   }
 
@@ -153,8 +160,10 @@ export class Frames {
     const wanted = this.#rate < 0 ? this.#ahead.times.slice(0, 1) : this.#ahead.times;
     const time = wanted.find((stamp) => !this.#pictures.has(stamp));
     if (time === undefined) return false;
-    // Stepping back has outrun the refill, which is already on its way to this frame.
     const { ahead, behind } = this.#decoders;
+    // Only a new start from a key frame takes so long that it needs the whole window's notice.
+    if (wanted.indexOf(time) > this.#counts.ahead / 2 && ahead.isNear(time)) return false;
+    // Stepping back has outrun the refill, which is already on its way to this frame.
     if (this.#refilling && behind.reaches(time) && !ahead.reaches(time)) return false;
     return this.#decode(ahead, time);
   }
@@ -169,12 +178,19 @@ export class Frames {
       return this.#decode(decoder, times[held]);
     }
     if (decoder.busy) return decoder.settle();
-    const wasRefilling = this.#refilling;
-    this.#refilling = this.#rate <= 0 && held > 0 && held < (this.#counts.behind * 2) / 3;
-    if (this.#refilling) return this.#decode(decoder, times[held]);
-    decoder.close();
-    if (wasRefilling) for (const wake of this.#workers) wake();
-    return false;
+    const due = this.#rate <= 0 && held > 0 && held < (this.#counts.behind * 2) / 3;
+    if (this.#refilling || !due) this.#endRefill();
+    if (due) Frames.#queue.add(this);
+    const [first] = Frames.#queue;
+    this.#refilling = first === this;
+    return this.#refilling && this.#decode(decoder, times[held]);
+  }
+
+  #endRefill() {
+    this.#decoders.behind.close();
+    this.#refilling = false;
+    if (!Frames.#queue.delete(this)) return;
+    for (const frames of [this, ...Frames.#queue]) frames.#wake();
   }
 
   async #decode(decoder, time) {
