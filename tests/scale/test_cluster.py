@@ -1,13 +1,14 @@
 import ipaddress
 import os
 import shutil
+import socket
 import subprocess
 import time
 from contextlib import suppress
 
 import numbered
 import psutil
-from support import command
+from support import command, refusal
 
 import touchline
 
@@ -68,3 +69,12 @@ def test_two_workers_with_one_killed_give_what_a_serial_run_gives(demo, tmp_path
     assert '"goal"' in exports(tmp_path / "cluster")["match.touchline"]
     again = touchline.analyze_each(season, tmp_path / "cluster")
     assert [one.state for one in again].count("skipped") == 4
+
+
+def test_an_address_where_no_cluster_answers_is_refused(tmp_path):
+    (tmp_path / "match.mp4").touch()
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{deaf.getsockname()[1]}"
+        line = refusal("analyze", "--each", tmp_path, "--ray", address, timeout=300)
+    assert line.startswith(f"error: --ray {address}: ")

@@ -4,10 +4,12 @@ import functools
 import logging
 import os
 import pickle
+import socket
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 from unittest import mock
+from urllib.parse import urlsplit
 
 from touchline.domain.errors import TouchlineError, cause_of
 from touchline.system.device import chosen_device, on_device
@@ -15,6 +17,7 @@ from touchline.system.device import chosen_device, on_device
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+SECONDS_TO_ANSWER = 20
 RETRIES = 3  # of an item whose worker was killed
 WORKERS_ON_A_GPU = 4  # each spends most of its time decoding
 _SWITCHES = {
@@ -100,6 +103,16 @@ def _connect(ray: Any, address: str) -> None:
     on_loopback = mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False)
     try:
         with no_dashboard, on_loopback:
+            _check_reachable(ray, address)
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
     except (OSError, RuntimeError, ValueError, ImportError) as error:
         raise TouchlineError(f"--ray {address}: {cause_of(error)}") from error
+
+
+def _check_reachable(ray: Any, address: str) -> None:
+    """Given a wrong port, Ray would go on trying for many minutes."""
+    if "://" in address:  # its client gives up by itself
+        return
+    if head := ray._private.services.canonicalize_bootstrap_address(address):
+        place = urlsplit(f"//{head}")
+        socket.create_connection((place.hostname, place.port or 0), SECONDS_TO_ANSWER).close()
