@@ -95,6 +95,7 @@ def test_a_failure_stops_nothing_and_is_named_at_the_end(tmp_path):
 
 def test_mistakes_are_named_once(tmp_path):
     assert "holds no videos" in refusal("analyze", "--each", tmp_path)
+    assert "for fouls" in refusal("analyze", "--each", tmp_path, "--model", "fouls")
     assert "either" in refusal("analyze", "a.mp4", "--each", tmp_path)
     assert "--each" in refusal("analyze", "a.mp4", "--ray", "local")
 

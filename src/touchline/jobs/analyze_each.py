@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Literal
 
 from touchline.domain.errors import MediaError, TouchlineError, cause_of
-from touchline.jobs.analyze import analyze
+from touchline.jobs.analyze import analyze, choose_models
 from touchline.jobs.recordings import Named, find_recordings
-from touchline.models import bundled_models, open_model
+from touchline.models import open_model
 from touchline.models.network import uses_gpu
 from touchline.project import Project, is_project
 from touchline.project.store import Records
@@ -59,9 +59,8 @@ def analyze_each(
     folder = Path(folder).absolute()
     if not folder.is_dir():
         raise MediaError(f"{folder}: not a folder; --each takes a folder of videos")
-    given = [open_model(name) for name in models]
-    names = [model.folder.absolute() for model in given]
-    digests = {model.card.task: model.digest() for model in [*bundled_models(), *given]}
+    names = [open_model(name).folder.absolute() for name in models]
+    digests = {task: model.digest() for task, model in choose_models(names, objects).items()}
     recipe = ascii([version("touchline"), sorted(digests.items()), objects])
     if ray is None:
         uses_gpu()  # a missing GPU is said once, not for each video

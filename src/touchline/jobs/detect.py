@@ -25,6 +25,7 @@ from touchline.objects.render import render
 from touchline.objects.results import write_tracks_coco, write_tracks_cvat, write_tracks_mot
 from touchline.objects.tracker import ObjectTracker, in_a_still
 from touchline.objects.tracks import Tracks
+from touchline.system.ahead import ahead
 from touchline.system.extras import require_train_extra
 from touchline.system.output import StrPath, whole
 from touchline.system.progress import report, track
@@ -172,7 +173,7 @@ def _in_pictures(
     if not paths:
         raise MediaError(f"{source}: holds no pictures")
     images, found, read = [], [], []
-    for frame, (path, pixels) in enumerate(_readable(paths)):
+    for frame, (path, pixels) in enumerate(ahead(_readable(paths))):
         read.append(path)
         name = path.relative_to(root)
         still = in_a_still(detector, pixels, min_score)

@@ -14,6 +14,7 @@ from touchline.jobs.foul_data import read_foul_data
 from touchline.jobs.judge import follower
 from touchline.media import is_image
 from touchline.models import Model
+from touchline.system.device import in_training
 from touchline.system.extras import require_train_extra
 from touchline.system.output import StrPath, check_output
 
@@ -99,7 +100,7 @@ def train_fouls(
     workers = loading_workers(workers, device) if recipe.fine_tune and not follow else 0
     run = Run(Path(out), identity, seed, device, workers, overwrite)
     check_output(run.out, overwrite=overwrite, inputs=paths)
-    with run.helping_networks():
+    with in_training(device):
         return train(found, recipe, follower() if follow else None, run, ray)
 
 

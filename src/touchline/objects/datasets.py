@@ -15,6 +15,7 @@ from touchline.domain.errors import DataError
 from touchline.formats import coco, soccerdb_boxes, yolo
 from touchline.formats.box_classes import box_classes
 from touchline.media import is_image, read_image, resize
+from touchline.system.ahead import ahead
 from touchline.system.progress import track
 
 log = logging.getLogger(__name__)
@@ -82,7 +83,8 @@ def read_at_size(path: Path, size: Size) -> np.ndarray:
 def find_in(
     pictures: Sequence[LabelledPicture], find: Callable[[np.ndarray], Boxes]
 ) -> list[Boxes]:
-    return [find(read_at_size(each.path, each.size)) for each in track(pictures, "Detecting")]
+    read = ahead(read_at_size(each.path, each.size) for each in pictures)
+    return [find(pixels) for pixels in track(read, "Detecting", len(pictures))]
 
 
 def _displayed_size(path: Path) -> Size:

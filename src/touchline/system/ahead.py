@@ -14,10 +14,14 @@ _END: Any = object()
 def ahead(items: Iterable[Item], count: int = 2) -> Generator[Item, None, None]:
     """Yield `items`, while a thread makes the next `count`. Its errors are raised in their turn."""
     source, context, thread = iter(items), contextvars.copy_context(), ThreadPoolExecutor(1)
+
+    def make() -> Item:
+        return context.run(next, source, _END)
+
     try:
-        coming = deque(thread.submit(context.run, next, source, _END) for _ in range(count))
+        coming = deque(thread.submit(make) for _ in range(count))
         while (item := coming.popleft().result()) is not _END:
-            coming.append(thread.submit(context.run, next, source, _END))
+            coming.append(thread.submit(make))
             yield item
     finally:
         thread.shutdown(cancel_futures=True)

@@ -3,7 +3,6 @@
 import io
 import shutil
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
@@ -17,7 +16,6 @@ from matplotlib.figure import Figure
 from touchline.domain.errors import TouchlineError
 from touchline.models import Model, ModelCard, open_model, save_model
 from touchline.models.card import check_model_output
-from touchline.system.device import in_training
 from touchline.system.output import whole
 from touchline.training.device import torch_device
 
@@ -62,10 +60,6 @@ class Run:
     def processes(self) -> PartialState:
         """This process among those that train together. Each runs the whole recipe."""
         return PartialState(cpu=torch_device(self.device).type == "cpu", timeout=LONGEST_WAIT)
-
-    def helping_networks(self) -> AbstractContextManager[None]:
-        """Load frozen encoders and detectors inside this; see `system.device.in_training`."""
-        return in_training(self.device)
 
     def load_checkpoint(self, stage: str, recipe: str) -> dict[str, Any] | None:
         path = self.folder / f"{stage}.pt"
