@@ -117,7 +117,8 @@ def test_the_narrow_preset_finds_events_in_an_unseen_match(bmn, unseen, tmp_path
     assert in_match.whole_matches.mean > 35
     (in_segments,) = touchline.evaluate_proposals(unseen, model=bmn, out=out).rows
     assert in_segments.proposals.examples == len(video.events)
-    assert in_segments.proposals.auc > 70 and in_segments.detection.mean > 45
+    # Random spans give about 8 and 5. Their AUC is 78, which therefore shows little.
+    assert in_segments.proposals.recall[1] > 35 and in_segments.detection.mean > 45
     (from_file,) = touchline.evaluate_proposals(unseen, predictions=out).rows
     assert from_file.proposals.recall == pytest.approx(in_segments.proposals.recall)
     assert from_file.detection.mean == pytest.approx(in_segments.detection.mean)

@@ -68,7 +68,7 @@ def precisions(scores):
     ("text", "encoding"),
     [
         (LONG, "utf-8"),
-        (LONG + LONG + "t,shot,0.5\n", "utf-8"),
+        (LONG + LONG.replace("shot", "Shot.") + "t,shot,0.5\n", "utf-8"),
         (WIDE, "utf-8-sig"),
         ("Run 3\n\n" + WIDE.replace(",", ";").replace(".", ","), "utf-16"),
     ],

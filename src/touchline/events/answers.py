@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import PurePath
+from unicodedata import normalize
 
 from touchline.domain.errors import DataError
 from touchline.domain.event import UNLABELLED, Event
@@ -120,7 +121,7 @@ def common_names(true: Collection[str], guessed: Iterable[Collection[str]]) -> C
 
 
 def _key(label: str) -> str:
-    return own_label(one_line(label)).casefold()
+    return own_label(one_line(normalize("NFKC", label)).rstrip(".")).casefold()
 
 
 def collect(

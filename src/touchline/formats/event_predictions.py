@@ -79,7 +79,7 @@ def read_predictions(path: Path) -> Iterator[Prediction]:
 class _Result(BaseModel, coerce_numbers_to_str=True):
     segment: tuple[FiniteFloat, FiniteFloat]
     score: float = Field(ge=0, le=1)
-    label: str = UNLABELLED
+    label: str | None = None
 
 
 class _Results(BaseModel):
@@ -92,7 +92,8 @@ def _of_results(document: _Results, source: Path) -> Iterator[Prediction]:
             place, span = f"results.{id}.{number}", Span(*result.segment)
             if span.duration < 0:
                 raise DataError(f"{source}: {place}: ends before it starts")
-            yield Prediction(place, id.strip(), "", result.label.strip(), span, result.score, True)
+            label = (result.label or UNLABELLED).strip()
+            yield Prediction(place, id.strip(), "", label, span, result.score, relative=True)
 
 
 def _field(heading: str) -> str:

@@ -1,5 +1,6 @@
 """`evaluate events`, `proposals` and `replays`: SoccerDB's Tables 6 to 9, for models or files."""
 
+import logging
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
@@ -20,6 +21,8 @@ from touchline.jobs.event_data import Paths, read_labelled
 from touchline.metrics.curve_plot import Panel, label_panels, plot_curves, recall_panel
 from touchline.models import Model, open_model
 from touchline.system.output import StrPath, check_output, whole, write_text
+
+log = logging.getLogger(__name__)
 
 
 class Options(TypedDict, total=False):
@@ -129,7 +132,7 @@ def _check_request(task: str, models: list[Model], files: list[Path], options: O
     if out and Path(out).is_file():
         _check_holds_predictions(Path(out))
     for model in models:
-        check_can_answer(model)
+        check_can_answer(model, task, options.get("whole", False))
     if task == "replays" and not files and not any(REPLAY in m.card.labels for m in models):
         raise ModelError(f"{models[0].folder}: does not look for replays; see train replays")
 
@@ -210,20 +213,24 @@ def _mark(
     name = common_names(true, [each.labels for each in (*asked, *given)])
     for answers in given:
         own = set(map(name, answers.labels))
-        if task == "replays" and REPLAY not in own:
-            raise DataError(f"{answers.name}: has no score for the label {REPLAY}")
-        if events := own - {BACKGROUND, REPLAY}:
-            if true and events.isdisjoint(map(name, true)):
-                raise DataError(
-                    f"{answers.name}: the data has none of its labels, such as {min(events)!r}; "
-                    f"it has {', '.join(sorted(true))}"
-                )
-            answers.labels += sorted(true)
-    rows = [getattr(Marker(each, videos, segments, name), task)() for each in (*asked, *given)]
-    for row in rows if task == "events" else ():
-        if row.recognition is None:
-            raise DataError(f"{row.name}: names no events; evaluate its replays or proposals")
-    return rows
+        _check_labels(task, answers.name, own, set(map(name, true)))
+        answers.labels += sorted(true) if own - {BACKGROUND, REPLAY} else []
+    return [getattr(Marker(each, videos, segments, name), task)() for each in (*asked, *given)]
+
+
+def _check_labels(task: str, file: str, own: set[str], true: set[str]) -> None:
+    events = own - {BACKGROUND, REPLAY}
+    if task == "replays" and REPLAY not in own:
+        raise DataError(f"{file}: has no score for the label {REPLAY}")
+    if task == "events" and not events:
+        raise DataError(f"{file}: names no events; it needs a column called label")
+    if events and true and events.isdisjoint(true):
+        listed = ", ".join(sorted(true))
+        raise DataError(
+            f"{file}: the data has none of its labels, such as {min(events)!r}; it has {listed}"
+        )
+    if strays := ", ".join(map(repr, sorted(events - true))):
+        log.warning("%s: the data has no example of %s; check the spelling", file, strays)
 
 
 def _panels(rows: Sequence[Marks]) -> list[Panel]:

@@ -17,7 +17,7 @@ from touchline.models import Model
 from touchline.system.progress import track
 
 
-def check_can_answer(model: Model) -> None:
+def check_can_answer(model: Model, task: str, whole: bool) -> None:
     if model.card.task not in TASKS:
         raise ModelError(
             f"{model.folder}: a model for {model.card.task}; only those for {', '.join(TASKS)} are "
@@ -25,6 +25,9 @@ def check_can_answer(model: Model) -> None:
         )
     if not model.card.labels:
         raise ModelError(f"{model.folder}: gives features, and knows no events")
+    on_segments = task == "events" and not whole and model.card.labels != [REPLAY]
+    if model.card.task == "replays" and task != "replays" and not on_segments:
+        raise ModelError(f"{model.folder}: finds only replays; score it with evaluate replays")
 
 
 def seen_by(model: Model, videos: Sequence[LabelledVideo]) -> LabelledVideo | None:

@@ -15,7 +15,7 @@ def precision_recall(
     """
     _, steps = np.unique(-scores, return_inverse=True)
     right = np.bincount(steps, truth.astype(float)).cumsum()
-    examples = np.count_nonzero(truth) if examples is None else examples
+    examples = int(np.count_nonzero(truth)) if examples is None else examples
     return right / np.bincount(steps).cumsum(), right / max(examples, 1)
 
 

@@ -33,7 +33,8 @@ class BoundaryMatching(nn.Module):
             matched = self.mask.dense() @ shares
         else:
             matched = _SparseProduct.apply(shares, self.mask, self.transposed)
-        return (matched + self.convolution.bias).unflatten(1, (length, length)).permute(0, 3, 1, 2)
+        matched += self.convolution.bias
+        return matched.view(len(sequence), length, length, -1).permute(0, 3, 1, 2)
 
 
 class _SparseMatrix(nn.Module):
@@ -55,9 +56,14 @@ class _SparseMatrix(nn.Module):
             self.register_buffer(name, part.clone(), persistent=False)
 
     def forward(self, batch: Tensor) -> Tensor:
-        bags = {"offsets": self.firsts, "per_sample_weights": self.values}
-        return torch.stack(
-            [F.embedding_bag(self.columns, one, mode="sum", **bags) for one in batch]
+        """(batch, columns, width) to (batch x rows, width), in one call that copies no result."""
+        items = torch.arange(len(batch), dtype=torch.int32, device=batch.device)[:, None]
+        return F.embedding_bag(
+            (self.columns + items * batch.shape[1]).flatten(),
+            batch.flatten(0, 1),
+            (self.firsts + items * len(self.columns)).flatten(),
+            mode="sum",
+            per_sample_weights=self.values.repeat(len(batch)),
         )
 
     def dense(self) -> Tensor:
@@ -70,12 +76,13 @@ class _SparseProduct(torch.autograd.Function):
 
     @staticmethod
     def forward(context: Any, batch: Tensor, matrix: nn.Module, transposed: nn.Module) -> Tensor:
-        context.transposed = transposed
+        context.transposed, context.shape = transposed, batch.shape
         return matrix(batch.detach())
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
-        return context.transposed(gradients[0].contiguous()), None, None
+        batch = gradients[0].contiguous().unflatten(0, (context.shape[0], -1))
+        return context.transposed(batch).view(context.shape), None, None
 
 
 def sampling_mask(length: int, samples: int) -> Tensor:

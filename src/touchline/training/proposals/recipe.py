@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from touchline.domain.errors import DataError
 from touchline.events.boundaries import Proposer
 from touchline.events.cache import shared_cache
 from touchline.events.labelled import LabelledVideo
@@ -86,6 +87,8 @@ def train(lesson: Lesson, card: ModelCard, run: Run, ray: str | None = None) -> 
         learnt = _read(lesson.data.train, store, settings, ray)
         checked = spread_over(_read(lesson.data.valid, store, settings, ray), CHECKED_STRETCHES)
     windows = Windows(learnt, settings.length, settings.window)
+    if not any(stretch.events for stretch in learnt):
+        raise DataError(f"{lesson.data.train[0].name}: no labelled event lies within its video")
     features = windows.some_features()
     network = BMN(features.shape[1], lesson.preset.sizes)
     network.standardise_by(features)
@@ -122,7 +125,7 @@ def _settings(lesson: Lesson) -> Settings:
         length=lesson.preset.sizes.length,
         window=max(LONGEST, round(WINDOW_TO_LONG_EVENT * long)),
         context=np.median(context).round(2),
-        moments={label: share.clip(0, 1).round(3) for label, share in moments.items()},
+        moments={label: round(float(share.clip(0, 1)), 3) for label, share in moments.items()},
         recognisers={folder: model.digest() for folder, model in lesson.recognisers.items()},
     )
 
