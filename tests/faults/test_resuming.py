@@ -12,7 +12,7 @@ import pytest
 import touchline
 from touchline.broadcast import shots, transitions
 from touchline.demo import GeneratedMatch
-from touchline.jobs import analyze as job
+from touchline.jobs import spotting
 from touchline.media import Video
 from touchline.models import open_model
 from touchline.system import checkpoint
@@ -23,7 +23,7 @@ def everything_is_long(monkeypatch):
     """Windows and batches fill up, and decoding is the quick kind, within seconds of video."""
     monkeypatch.setattr(transitions, "WINDOW", 160)
     monkeypatch.setattr(shots, "FRAMING_BATCH", 7)
-    monkeypatch.setattr(job, "QUICK_FROM_SECONDS", 1)
+    monkeypatch.setattr(spotting, "QUICK_FROM_SECONDS", 1)
 
 
 @pytest.fixture(scope="module")
