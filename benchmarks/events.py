@@ -20,15 +20,14 @@ from tagged_matches import FOLDER, tag, tagged
 import touchline
 from touchline.domain.event import Event
 from touchline.domain.span import Span, merge
-from touchline.events.cache import cache_name, load_cached, save_cached
+from touchline.events.cache import load_cached, save_cached
 from touchline.events.light.encoder import bundled_encoder
-from touchline.events.light.features import FORMAT
+from touchline.events.light.features import cache_names
 from touchline.events.segments import segments_of
 from touchline.formats import soccerdb_segments as table
 from touchline.jobs.spotting import spot
 from touchline.media import Video, VideoWriter
 from touchline.metrics.localisation import score_detections
-from touchline.system.fingerprint import fingerprint
 
 TRAIN, TEST = (1, 2, 3), (101, 102)
 MODELS = {"with objects": FOLDER / "with-objects", "without": FOLDER / "without-objects"}
@@ -114,10 +113,11 @@ def analyze(video, model, out):
 
 
 def memory(scratch):
-    model, video = MODELS["without"], FOLDER / f"{TEST[0]}.mp4"
-    _, short = analyze(video, model, scratch / "short")
-    _, long = analyze(repeated(video, 13, scratch / "long.mp4"), model, scratch / "long")
-    print(f"analyze's peak memory: {short:.0f} MB on 7 minutes, {long:.0f} MB on 91")
+    """The features are cached, and take the same room as when they are gathered."""
+    for times in (1, 13):
+        project = lengthened(TEST[0], times, scratch / str(times))
+        _, peak = analyze(project.with_suffix(".mp4"), MODELS["with objects"], project)
+        print(f"analyze's peak memory on {7 * times} minutes: {peak:.0f} MB")
 
 
 def training(scratch):
@@ -130,6 +130,7 @@ def training(scratch):
 
 def lengthened(seed, times, scratch):
     (short,) = touchline.read_labelled(tagged(seed))
+    scratch.mkdir(exist_ok=True)
     video = repeated(short.paths[0], times, scratch / f"{seed}.mp4")
     period = Video(video).duration / times
     events = [
@@ -138,15 +139,14 @@ def lengthened(seed, times, scratch):
         for event in short.events
     ]
     project = tag(scratch / f"{seed}.touchline", video, events)
-    makers = {"play": fingerprint(bundled_encoder())}
-    makers["boxes"] = touchline.open_model("objects").digest()
-    for kind, maker in makers.items():
-        once = load_cached(short.cache / cache_name(kind, short.paths, FORMAT, maker))
+    makers = bundled_encoder(), touchline.open_model("objects")
+    for kind, file in cache_names([video], *makers).items():
+        once = load_cached(short.cache / cache_names(short.paths, *makers)[kind])
         long = {name: np.concatenate([rows] * times) for name, rows in once.items()}
         long["times"] = (once["times"] + period * np.arange(times)[:, None]).ravel()
         if kind == "play":
             long["shots"] = once["shots"] * [times, 1, 1]
-        save_cached(project / "cache", {cache_name(kind, [video], FORMAT, maker): long})
+        save_cached(project / "cache", {file: long})
     return project
 
 

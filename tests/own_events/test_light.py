@@ -127,9 +127,10 @@ def test_reading_that_was_stopped_goes_on_to_the_same_features(tmp_path, monkeyp
             for name in ("resumed", "unbroken")
         ]
     assert caplog.text.count("Resuming at 0:06") == 1
-    resumed, unbroken = (np.load(*folder.iterdir()) for folder in folders)
-    assert len(unbroken["times"]) == 24
-    assert all(np.array_equal(resumed[name], unbroken[name]) for name in unbroken)
+    for part, frames in (("play", 24), ("look", 12)):
+        resumed, unbroken = (np.load(*folder.glob(f"{part}-*")) for folder in folders)
+        assert len(unbroken["times"]) == frames
+        assert all(np.array_equal(resumed[name], unbroken[name]) for name in unbroken)
 
 
 def test_footage_unlike_its_own_is_named_as_that(club, tmp_path, caplog):

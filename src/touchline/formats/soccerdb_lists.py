@@ -22,7 +22,7 @@ class SoccerNetHalf(NamedTuple):
 
 
 def read_keys(path: Path) -> dict[str, int]:
-    """Each segment's id, with its line. A spreadsheet may have added a header, and other columns."""
+    """Each segment's id, with its line. A spreadsheet may have added a header or columns."""
     text = decode(read_bytes(path, MOST_MEGABYTES), path)
     keys = {}
     for line, cells in Table(re.sub("[;\t|]", ",", text), path, ",", 1).rows():

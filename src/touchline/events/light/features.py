@@ -6,25 +6,41 @@ from pathlib import Path
 
 import numpy as np
 
+from touchline.domain.boxes import Size
 from touchline.domain.shot import Framing, Shot, Transition
 from touchline.events.cache import cache_name, load_cached
 from touchline.events.light.encoder import Encoder
 from touchline.events.light.hearing import sound_levels
-from touchline.events.light.watchers import BoxWatcher, PlayWatcher
+from touchline.events.light.watchers import (
+    BoxWatcher,
+    LookWatcher,
+    MovementWatcher,
+    Sampler,
+    reduced,
+)
 from touchline.events.spotter import Findings, Viewing, Watchers
+from touchline.models import Model
 from touchline.objects.detector import Detector
 from touchline.system.checkpoint import Arrays
 from touchline.system.fingerprint import fingerprint
 
-FORMAT = 1  # raise it when what is kept of a frame changes
+FORMAT = 2  # raise it when what is kept of a frame changes
 
 
 @dataclass(frozen=True)
 class Features:
-    """What the watchers saw, with the sound and the shots in `play`. `boxes` is optional."""
+    """What each watcher saw. `play` is the movement, with the sound and the shots."""
 
     play: Arrays
-    boxes: Arrays | None
+    look: Arrays
+    boxes: Arrays | None = None
+
+
+def cache_names(videos: Sequence[Path], encoder: Path, detector: Model | None) -> dict[str, str]:
+    """The file for each part of `Features`."""
+    makers = {"play": "", "look": fingerprint(encoder)}
+    makers |= {"boxes": detector.digest()} if detector else {}
+    return {part: cache_name(part, videos, FORMAT, maker) for part, maker in makers.items()}
 
 
 class Gatherer:
@@ -35,18 +51,17 @@ class Gatherer:
     def __init__(self, viewing: Viewing, encoder: Path, detector: Detector | None) -> None:
         self._footage = footage = viewing.footage
         paths, size = [video.path for video in footage.videos], (footage.width, footage.height)
-        self._names = {"play": cache_name("play", paths, FORMAT, fingerprint(encoder))}
-        if detector:
-            self._names["boxes"] = cache_name("boxes", paths, FORMAT, detector.model.digest())
+        self._names = cache_names(paths, encoder, detector.model if detector else None)
         self._seen = {
             part: arrays
             for part, name in self._names.items()
             if viewing.cache and (arrays := load_cached(viewing.cache / name))
         }
-        self._watchers: dict[str, tuple[PlayWatcher | BoxWatcher, tuple[int, int]]] = {}
+        self._watchers: dict[str, tuple[Sampler, Size]] = {}
         if "play" not in self._seen:
-            watcher = PlayWatcher(Encoder(encoder), size)
-            self._watchers["play"] = watcher, watcher.size
+            self._watchers["play"] = MovementWatcher(), reduced(size)
+        if "look" not in self._seen:
+            self._watchers["look"] = LookWatcher(Encoder(encoder)), reduced(size)
         if detector and "boxes" not in self._seen:
             self._watchers["boxes"] = BoxWatcher(detector), detector.best_size(size)
 
@@ -64,4 +79,4 @@ class Gatherer:
     @property
     def features(self) -> Features:
         """After `finish`."""
-        return Features(self._seen["play"], self._seen.get("boxes"))
+        return Features(**self._seen)

@@ -4,6 +4,7 @@ Levels are taken against what is usual in the minutes around, so that the light,
 microphone of one match, or dusk falling in it, do not count.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,7 @@ from touchline.events.light.movement import SPECKS
 from touchline.events.light.watchers import RATE
 from touchline.system.checkpoint import Arrays
 
-USUAL_STEPS = 600 * RATE
+USUAL_SECONDS = 600.0
 SURE = 0.4
 FURTHEST_OUT = 5.0  # standard deviations
 
@@ -47,34 +48,43 @@ class Scaling:
 
 
 def describe(features: Features) -> Described:
-    play = features.play
+    play, boxes = features.play, features.boxes
     times = np.arange(len(play["sound"])) / RATE
-    shown = _nearest(play["times"], times)
-    views = [_movement(play, shown, mirrored) for mirrored in (False, True)]
-    if features.boxes:
-        for view, mirrored in zip(views, (False, True), strict=True):
-            view |= _objects(features.boxes, times, mirrored)
-    both = {"sound": unusual(play["sound"]) / 10, "shots": _editing(play["shots"], times)}
-    groups = {
-        name: np.stack([(view | both)[name] for view in views], dtype=np.float32)
-        for name in views[0] | both
+    groups = _in_both_views(_movement, play, times)
+    groups |= _in_both_views(_objects, boxes, times) if boxes else {}
+    sound, shots = unusual(play["sound"], times) / 10, _editing(play["shots"], times)
+    groups |= {"sound": np.stack([sound] * 2), "shots": np.stack([shots] * 2, dtype=np.float32)}
+    taken = features.look["times"]
+    return Described(_at(times, taken, unusual(features.look["look"], taken)), groups)
+
+
+def _in_both_views(
+    columns_of: Callable[[Arrays, bool], Arrays], seen: Arrays, times: np.ndarray
+) -> Arrays:
+    views = [columns_of(seen, mirrored) for mirrored in (False, True)]
+    return {
+        name: np.stack([_at(times, seen["times"], view[name]) for view in views])
+        for name in views[0]
     }
-    return Described(unusual(play["look"][shown]), groups)
 
 
-def unusual(levels: np.ndarray) -> np.ndarray:
-    """Less the median of the ten minutes around, which is worked out anew each half minute."""
-    result, stride = levels.astype(np.float32), 30 * RATE
-    for first in range(0, len(levels), stride):
-        start = max(0, min(first + (stride - USUAL_STEPS) // 2, len(levels) - USUAL_STEPS))
-        around = levels[start : start + USUAL_STEPS : 5].astype(np.float32)
-        result[first : first + stride] -= np.median(around, axis=0)
+def _at(times: np.ndarray, taken: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The rows of frames, in a straight line between those, at the times of the steps."""
+    result = np.empty((len(times), rows.shape[1]), np.float32)
+    for number, column in enumerate(rows.T):
+        result[:, number] = np.interp(times, taken, column)
     return result
 
 
-def _nearest(taken: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """The frame for each step. Damaged or very slow video has fewer frames than steps."""
-    return np.searchsorted((taken[:-1] + taken[1:]) / 2, times)
+def unusual(levels: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """Less the median of the ten minutes around, which is worked out anew each half minute."""
+    result = levels.astype(np.float32)
+    for first in np.arange(0, times[-1] + 1, 30):
+        start = max(0, min(first + 15 - USUAL_SECONDS / 2, times[-1] - USUAL_SECONDS))
+        own, around = np.searchsorted(times, [[first, first + 30], [start, start + USUAL_SECONDS]])
+        if own[0] < own[1]:
+            result[slice(*own)] -= np.median(levels[slice(*around)][::3].astype(np.float32), axis=0)
+    return result
 
 
 def _in_mirror(places: np.ndarray, mirrored: bool) -> np.ndarray:
@@ -85,38 +95,38 @@ def _in_mirror(places: np.ndarray, mirrored: bool) -> np.ndarray:
     return places
 
 
-def _movement(play: Arrays, shown: np.ndarray, mirrored: bool) -> Arrays:
-    ball, seen = layout.follow(_in_mirror(play["specks"][shown], mirrored))
+def _movement(play: Arrays, mirrored: bool) -> Arrays:
+    ball, seen = layout.follow(_in_mirror(play["specks"], mirrored))
     groups = {"speck": layout.flight(ball, seen)}
     for name in ("figures", "motion"):
-        amount, shape = layout.formation(play[name][shown, :, :: -1 if mirrored else 1], ball)
-        groups[name] = np.hstack([unusual(amount), shape])
-    pan = play["pan"][shown] * [-1 if mirrored else 1, 1, 1]
-    camera = np.hstack([np.tanh(10 * pan[:, :2]), unusual(pan[:, 2:])])
+        amount, shape = layout.formation(play[name][..., :: -1 if mirrored else 1], ball)
+        groups[name] = np.hstack([unusual(amount, play["times"]), shape])
+    pan = play["pan"] * [-1 if mirrored else 1, 1, 1]
+    camera = np.hstack([np.tanh(10 * pan[:, :2]), unusual(pan[:, 2:], play["times"])])
     return groups | {"motion": np.hstack([groups["motion"], camera])}
 
 
-def _objects(boxes: Arrays, times: np.ndarray, mirrored: bool) -> Arrays:
+def _objects(boxes: Arrays, mirrored: bool) -> Arrays:
     count, kind, score = len(boxes["times"]), boxes["kind"], boxes["score"].astype(np.float32)
-    frame, shown = np.arange(count).repeat(boxes["counts"]), _nearest(boxes["times"], times)
+    frame = np.arange(count).repeat(boxes["counts"])
     corners = boxes["xyxy"].astype(np.float32).reshape(-1, 2, 2)
     places, sizes = _in_mirror(corners.mean(1), mirrored), np.ptp(corners, axis=1) + 1e-3
 
     def best(wanted: Kind, most: int) -> np.ndarray:
-        """(steps, most, 3) of x, y and score. A frame's boxes come best first."""
+        """(frames, most, 3) of x, y and score. A frame's boxes come best first."""
         rows, table = np.flatnonzero(kind == wanted), np.zeros((count, most, 3), np.float32)
         rank = np.arange(len(rows)) - np.searchsorted(frame[rows], frame[rows])
         rows, rank = rows[rank < most], rank[rank < most]
         table[frame[rows], rank] = np.column_stack([places[rows], score[rows]])
-        return table[shown]
+        return table
 
     ball, seen = layout.follow(best(Kind.BALL, SPECKS))
     people = (kind == Kind.PLAYER) & (score >= SURE)
     maps = layout.as_maps(frame[people], places[people], score[people], count)
-    amount, shape = layout.formation(maps[shown], ball)
-    poses = _poses(frame[people], sizes[people], count)[shown]
+    amount, shape = layout.formation(maps, ball)
+    poses = _poses(frame[people], sizes[people], count)
     return {
-        "players": np.hstack([unusual(np.hstack([amount, poses])), shape]),
+        "players": np.hstack([unusual(np.hstack([amount, poses]), boxes["times"]), shape]),
         "ball": np.hstack([layout.flight(ball, seen), _towards_goal(ball, best(Kind.GOAL, 2))]),
     }
 

@@ -1,7 +1,10 @@
-"""Take two frames a second from a decoding pass, and keep a few kilobytes of each."""
+"""Take one or two frames a second from a decoding pass, and keep a few kilobytes of each."""
 
 import math
+from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 
@@ -12,24 +15,45 @@ from touchline.objects.scaling import scaled, size_of
 from touchline.system.checkpoint import Arrays
 
 RATE = 2  # steps a second
+NETWORK_RATE = 1  # frames a second for the encoder and the detector, which take most of the time
 MOST_PIXELS = 640 * 360
 LOWEST_SCORE = 0.15
-_EARLY = 0.02  # a frame this little before a step is that step's
+MOST_WAITING = 3
+_EARLY = 0.02  # a frame this little before it is due is on time
 
 
-class _Stepper:
-    """Gathers rows in one growing buffer a name, as thousands of small arrays would scatter."""
+def reduced(size: Size) -> Size:
+    return scaled(size, min(1.0, math.sqrt(MOST_PIXELS / math.prod(size))))
 
-    def __init__(self) -> None:
-        self._due = 0.0
+
+class Sampler(ABC):
+    """Looks at frames in a thread of its own, so that decoding goes on meanwhile.
+
+    Rows go into one growing buffer a name, as thousands of small arrays would scatter the heap.
+    """
+
+    def __init__(self, rate: int) -> None:
+        self._rate, self._due = rate, 0.0
         self._rows: dict[str, tuple[bytearray, np.dtype, tuple[int, ...]]] = {}
+        self._thread = ThreadPoolExecutor(1)
+        self._waiting: deque[tuple[float, Future[Arrays]]] = deque()
+
+    @abstractmethod
+    def look(self, pixels: np.ndarray) -> Arrays:
+        """The rows to keep of one frame."""
 
     def wants(self, time: float) -> bool:
         return time >= self._due - _EARLY
 
-    def _keep(self, time: float, **rows: np.ndarray) -> None:
-        self._due = (math.floor((time + _EARLY) * RATE) + 1) / RATE
-        self._extend({"times": np.array([time]), **rows})
+    def add(self, frame: Frame) -> None:
+        self._due = (math.floor((frame.time + _EARLY) * self._rate) + 1) / self._rate
+        self._waiting.append((frame.time, self._thread.submit(self.look, frame.pixels)))
+        self._catch_up(MOST_WAITING)
+
+    def _catch_up(self, left: int = 0) -> None:
+        while len(self._waiting) > left:
+            time, looked = self._waiting.popleft()
+            self._extend({"times": np.array([time]), **looked.result()})
 
     def _extend(self, tables: Arrays) -> None:
         for name, rows in tables.items():
@@ -38,6 +62,7 @@ class _Stepper:
 
     def seen(self) -> Arrays:
         """Views of the buffers, which can then grow no more."""
+        self._catch_up()
         return {
             name: np.frombuffer(buffer, kind).reshape(-1, *shape)
             for name, (buffer, kind, shape) in self._rows.items()
@@ -52,30 +77,26 @@ class _Stepper:
         self._extend({name: rows for name, rows in state.items() if name != "due"})
 
 
-class PlayWatcher(_Stepper):
-    """The encoder's features, and what moves where."""
+class MovementWatcher(Sampler):
+    """What stands out from the empty ground, what moves, and how the camera does."""
 
-    def __init__(self, encode: Callable[[np.ndarray], np.ndarray], size: Size) -> None:
-        super().__init__()
-        self.size = scaled(size, min(1.0, math.sqrt(MOST_PIXELS / math.prod(size))))
-        self._encode, self._count = encode, 0
+    def __init__(self) -> None:
+        super().__init__(RATE)
+        self._count = 0
         self._ground = self._last = np.zeros(0, np.int16)
 
-    def add(self, frame: Frame) -> None:
-        planes = movement.planes_of(frame.pixels)
-        if not self._count:
-            self._ground = self._last = planes
-        standing_out = movement.change(self._ground, planes)
-        self._keep(
-            frame.time,
-            look=self._encode(frame.pixels)[None].astype(np.float16),
-            figures=movement.as_map(standing_out)[None],
-            motion=movement.as_map(movement.change(self._last, planes))[None],
-            specks=movement.specks(standing_out, planes, self._ground)[None],
-            pan=movement.pan(self._last, planes)[None].astype(np.float32),
-        )
-        self._ground = movement.settled(self._ground, planes, self._count)
-        self._last, self._count = planes, self._count + 1
+    def look(self, pixels: np.ndarray) -> Arrays:
+        planes = movement.planes_of(pixels)
+        ground, last = (self._ground, self._last) if self._count else (planes, planes)
+        self._ground, self._last = movement.settled(ground, planes, self._count), planes
+        self._count += 1
+        standing_out = movement.change(ground, planes)
+        return {
+            "figures": movement.as_map(standing_out)[None],
+            "motion": movement.as_map(movement.change(last, planes))[None],
+            "specks": movement.specks(standing_out, planes, ground)[None],
+            "pan": movement.pan(last, planes)[None].astype(np.float32),
+        }
 
     def state(self) -> Arrays:
         return super().state() | {"ground": self._ground, "last": self._last}
@@ -87,19 +108,29 @@ class PlayWatcher(_Stepper):
         super().restore(state)
 
 
-class BoxWatcher(_Stepper):
+class LookWatcher(Sampler):
+    """The frozen encoder's features."""
+
+    def __init__(self, encode: Callable[[np.ndarray], np.ndarray]) -> None:
+        super().__init__(NETWORK_RATE)
+        self._encode = encode
+
+    def look(self, pixels: np.ndarray) -> Arrays:
+        return {"look": self._encode(pixels)[None].astype(np.float16)}
+
+
+class BoxWatcher(Sampler):
     """Players, ball and goals, in shares of the picture."""
 
     def __init__(self, detect: Callable[[np.ndarray, float], Boxes]) -> None:
-        super().__init__()
+        super().__init__(NETWORK_RATE)
         self._detect = detect
 
-    def add(self, frame: Frame) -> None:
-        boxes = self._detect(frame.pixels, LOWEST_SCORE).moved(np.divide(1, size_of(frame.pixels)))
-        self._keep(
-            frame.time,
-            counts=np.array([len(boxes)], np.int32),
-            xyxy=boxes.xyxy.astype(np.float16),
-            kind=boxes.kind,
-            score=boxes.score.astype(np.float16),
-        )
+    def look(self, pixels: np.ndarray) -> Arrays:
+        boxes = self._detect(pixels, LOWEST_SCORE).moved(np.divide(1, size_of(pixels)))
+        return {
+            "counts": np.array([len(boxes)], np.int32),
+            "xyxy": boxes.xyxy.astype(np.float16),
+            "kind": boxes.kind,
+            "score": boxes.score.astype(np.float16),
+        }
