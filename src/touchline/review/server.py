@@ -103,7 +103,7 @@ def _first_page(room: Room, paths: list[Path], cameras: bool) -> str:
     if not paths:
         return ""
     with touchline.open_project(paths, cameras=cameras) as project:
-        return f"#/{room.admit(project)}{'/incidents' if cameras else ''}"
+        return f"#/{room.admit(project)}/{'incidents' if cameras or project.dataset else 'match'}"
 
 
 def _listen(port: int) -> socket.socket:

@@ -22,6 +22,7 @@ async function open(signal) {
   if (page === "incidents") return id ? incidentPage(key, id, signal) : incidentsPage(key, signal);
   if (page === "match") return matchPage(key, new URLSearchParams(search), signal);
   const { dataset } = await get(`projects/${key}/heading`);
+  signal.throwIfAborted();
   location.replace(`#/${key}/${dataset ? "incidents" : "match"}`);
   return spinner("Opening…");
 }

@@ -22,6 +22,10 @@ export function savingField(element, save, asTyped = false) {
   });
   element.addEventListener("change", flush);
   element.addEventListener("blur", flush);
+  // Enter hands the keyboard back to the shortcuts.
+  element.addEventListener("keyup", ({ key }) => {
+    if (key === "Enter" && element.matches("input")) element.blur();
+  });
   element.show = (value) => {
     if (!("unsaved" in element.dataset) && element.value !== value) element.value = value;
   };

@@ -70,7 +70,7 @@ function readout({ player, session, duration }) {
 }
 
 function askTime(player) {
-  const input = timeInput("Time", player.time);
+  const input = timeInput("Time in the video", player.time);
   const submit = () => void player.seek(timeIn(input));
   ask({ title: "Go to", body: labelled("Time in the video", input), action: "Go", submit });
   input.select();

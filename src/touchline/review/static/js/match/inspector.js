@@ -55,7 +55,6 @@ export function inspector(match) {
 function build(match, event, element) {
   const change = (name) => (value) => match.editEvent("PATCH", event, { [name]: value });
   const label = savingField(h("input", { ariaLabel: "Label", list: "labels" }), change("label"));
-  label.addEventListener("keyup", ({ key }) => key === "Enter" && label.blur());
   const note = savingField(
     h("input", { ariaLabel: "Note", placeholder: "Note" }),
     change("note"),
