@@ -62,6 +62,7 @@ def serving(app):
 
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=5))
     with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # as the review room does
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         try:

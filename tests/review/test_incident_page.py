@@ -50,7 +50,7 @@ def test_an_incident_is_made_given_views_and_aligned(visit, project, camera):
     page.get_by_role("menuitem", name="Another camera").click()
     page.get_by_role("button", name=camera.name).dblclick()
     view(page, 3).get_by_role("button", name="Nudge a frame later").click()
-    expect(view(page, 3).get_by_text("Contact ")).to_be_hidden()
+    expect(view(page, 3).locator(".badge")).to_be_hidden()
     saved(page)
     live, replay, other = next(iter(project.incidents)).views
     assert (live.contact, replay.contact, replay.speed) == (10, pytest.approx(40.6), 0.5)

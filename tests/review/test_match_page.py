@@ -86,7 +86,9 @@ def test_proposals_are_accepted_rejected_trimmed_and_relabelled_from_the_keyboar
 def test_own_categories_the_match_clock_and_reviewed_stretches(match, project):
     match.get_by_role("button", name="Edit the categories").click()
     match.get_by_role("button", name="Add a category").click()
-    match.keyboard.type("High press\te\t2\t3\n")
+    for text, key in (("High press", "Tab"), ("e", "Tab"), ("2", "Tab"), ("3", "Enter")):
+        match.keyboard.type(text)
+        press(match, key)
     expect(match.get_by_role("button", name="High press")).to_be_visible()
     go_to(match, "0:10.00")
     press(match, "e", "Shift+e", "c", "Enter")

@@ -1,37 +1,27 @@
 """The web app: its routes, its pages, and what becomes of an error."""
 
-import mimetypes
-from pathlib import Path
-
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, Response
-from fastapi.staticfiles import StaticFiles
+from fastapi.responses import Response
 
 from touchline.domain.errors import ConflictError, TouchlineError, cause_of
+from touchline.review.pages import pages_router
 from touchline.review.picker import OutOfBounds
 from touchline.review.playback import playback_router
 from touchline.review.room import Room
 from touchline.review.routes import downloads, incidents, match, projects, start
 from touchline.review.routes.common import Json
 
-STATIC = Path(__file__).with_name("static")
-
-# Windows takes these from its registry, where they are often wrong.
-mimetypes.add_type("text/javascript", ".js")
-mimetypes.add_type("text/css", ".css")
-
 
 def make_app(room: Room) -> FastAPI:
     """The app trusts whoever reaches it, so serve it only behind a `Guard`."""
     app = FastAPI(openapi_url=None)
     app.state.room = room
+    app.include_router(pages_router())
     app.include_router(start.router, prefix="/api")
     for routes in (projects, match, incidents, downloads):
         app.include_router(routes.router, prefix="/api/projects/{key}")
     app.include_router(playback_router(room.footage), prefix="/footage")
-    app.mount("/static", StaticFiles(directory=STATIC))
-    app.add_api_route("/", lambda: FileResponse(STATIC / "index.html"))
     for kind in (TouchlineError, OSError):
         app.add_exception_handler(kind, _refuse)
     app.exception_handler(RequestValidationError)(_refuse_malformed)

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import touchline
 from touchline.domain.errors import ModelError, ProjectError
 from touchline.domain.incident import Incident
 from touchline.domain.verdict import Verdict
-from touchline.fouls.judge import Judge
 from touchline.media import Footage, Recording, Still, Video, is_image
 from touchline.models import Model, open_model
 from touchline.project import Project
@@ -20,6 +20,9 @@ from touchline.review.picker import Picker
 from touchline.review.settings import StoredSettings
 from touchline.review.tasks import Tasks
 from touchline.system.output import StrPath
+
+if TYPE_CHECKING:
+    from touchline.fouls.judge import Judge
 
 
 def key_of(*paths: Path) -> str:
@@ -116,5 +119,5 @@ def _probed(paths: tuple[Path, ...], _modified: object) -> Footage:
 
 
 @lru_cache(1)
-def _loaded(folder: Path, _modified: int) -> Judge:
+def _loaded(folder: Path, _modified: int) -> "Judge":
     return touchline.load_judge(folder)

@@ -108,9 +108,12 @@ def _first_page(room: Room, paths: list[Path], cameras: bool) -> str:
 
 def _listen(port: int) -> socket.socket:
     try:
-        return socket.create_server(("127.0.0.1", port))
+        listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
         raise TouchlineError(f"port {port} cannot be used; choose another, or none") from error
+    # Without it, each answer's body waits 40 ms for the acknowledgement of its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def _configuration(app: Guard) -> uvicorn.Config:

@@ -7,8 +7,7 @@ import { icon } from "./lib/icons.js";
 import { bindKeys } from "./lib/keys.js";
 import { List } from "./lib/list.js";
 import { thumbnail } from "./lib/thumbnail.js";
-import { Session } from "./session.js";
-import { showProjectShell } from "./shell.js";
+import { incidentLink, showProjectShell } from "./shell.js";
 
 const SHOW = {
   all: ["All incidents", () => true],
@@ -16,10 +15,8 @@ const SHOW = {
   decided: ["Decided", (row) => row.decision],
 };
 
-export const incidentLink = (key, id) => `#/${key}/incidents/${encodeURIComponent(id)}`;
-
-export async function incidentsPage(key, signal) {
-  const session = await Session.open(key, "incidents", signal);
+export function page(session) {
+  const { key, signal } = session;
   const { dataset } = session.project;
   const choose = ({ id }) => (location.hash = incidentLink(key, id));
   const draw = (row) => cells(row, session.project);
@@ -36,10 +33,7 @@ export async function incidentsPage(key, signal) {
     list.items = shown;
     list.element.hidden = shown.length === 0;
     const decided = incidents.filter((row) => row.decision).length;
-    fill(
-      tally,
-      `${decided.toLocaleString("en")} of ${count(incidents.length, "incident")} decided`,
-    );
+    fill(tally, `${decided} of ${count(incidents.length, "incident")} decided`);
     fill(empty, shown.length === 0 && nothing(key, incidents.length));
   }
 

@@ -1,26 +1,37 @@
 // Shows the page that the address names: #/, #/KEY, #/KEY/incidents[/ID] or #/KEY/summary.
 
-import { incidentPage } from "./incident/page.js";
-import { incidentsPage } from "./incidents.js";
 import { get } from "./lib/api.js";
 import { button, emptyState, fill, h, spinner } from "./lib/dom.js";
 import { complain } from "./lib/toast.js";
-import { matchPage } from "./match/page.js";
 import { pulse } from "./pulse.js";
+import { Session } from "./session.js";
 import { showShell } from "./shell.js";
-import { startPage } from "./start/page.js";
-import { summaryPage } from "./summary.js";
 
+const PAGES = {
+  start: () => import("./start/page.js"),
+  match: () => import("./match/page.js"),
+  incidents: () => import("./incidents.js"),
+  incident: () => import("./incident/page.js"),
+  summary: () => import("./summary.js"),
+};
 const main = document.querySelector("main");
 let current;
 
+/** A page's code and its data are fetched side by side. */
 async function open(signal) {
-  const [path, search] = location.hash.slice(2).split("?");
-  const [key, page, id] = path.split("/").map(decodeURIComponent);
-  if (!key) return startPage(signal);
-  if (page === "summary") return summaryPage(key, signal);
-  if (page === "incidents") return id ? incidentPage(key, id, signal) : incidentsPage(key, signal);
-  if (page === "match") return matchPage(key, new URLSearchParams(search), signal);
+  const [key, name, id] = location.hash.slice(2).split("?")[0].split("/");
+  if (!key) return (await PAGES.start()).page(signal);
+  if (!["match", "incidents", "summary"].includes(name)) return openFirstPage(key, signal);
+  const [{ page }, session, analysis] = await Promise.all([
+    PAGES[id ? "incident" : name](),
+    Session.open(key, id ? `incidents/${id}` : name, signal),
+    name === "match" && get(`projects/${key}/analysis`),
+  ]);
+  signal.throwIfAborted();
+  return page(session, analysis);
+}
+
+async function openFirstPage(key, signal) {
   const { dataset } = await get(`projects/${key}/heading`);
   signal.throwIfAborted();
   location.replace(`#/${key}/${dataset ? "incidents" : "match"}`);

@@ -24,6 +24,8 @@ pulse.addEventListener("lost", () => (stopped.hidden = false));
 pulse.addEventListener("beat", () => (stopped.hidden = true));
 bindKeys(null, "Everywhere", () => [[["?"], "These keys", showKeys]]);
 
+export const incidentLink = (key, id) => `#/${key}/incidents/${encodeURIComponent(id)}`;
+
 const logo = () => h("img", { src: "static/icon.svg", alt: "" });
 const help = () => tool("help", "Keys", showKeys, { key: "?" });
 

@@ -3,13 +3,12 @@
 import { download } from "./exports.js";
 import { button, emptyState, fill, h, spacer } from "./lib/dom.js";
 import { count, labelWords, percent } from "./lib/format.js";
-import { Session } from "./session.js";
 import { showProjectShell } from "./shell.js";
 
 const COLUMNS = ["Type of foul", "Decided", "Call stood", "Card stood", "No card", "Yellow", "Red"];
 
-export async function summaryPage(key, signal) {
-  const session = await Session.open(key, "summary", signal);
+export function page(session) {
+  const { key } = session;
   const column = h(".column");
   showProjectShell(session, "summary");
   session.watch((data) => fill(column, data.total.decided ? report(session, data) : nothing(key)));

@@ -1,14 +1,12 @@
 // The incident page: its views on one clock, and the decision beside them.
 
 import { blindSwitch, setBlind } from "../blind.js";
-import { incidentLink } from "../incidents.js";
 import { menu } from "../lib/dialog.js";
 import { button, fill, h, spacer, tool } from "../lib/dom.js";
 import { matchClock } from "../lib/format.js";
 import { bindKeys } from "../lib/keys.js";
 import { toast } from "../lib/toast.js";
-import { Session } from "../session.js";
-import { showProjectShell } from "../shell.js";
+import { incidentLink, showProjectShell } from "../shell.js";
 import { addViewMenu } from "./adding.js";
 import { AlignmentBar } from "./alignment.js";
 import { controls } from "./controls.js";
@@ -25,8 +23,8 @@ const PARTS = {
   notes: "Notes",
 };
 
-export async function incidentPage(key, id, signal) {
-  const session = await Session.open(key, `incidents/${encodeURIComponent(id)}`, signal);
+export function page(session) {
+  const { key, signal } = session;
   const views = new Views(session);
   const list = `#/${key}/incidents`;
   showProjectShell(session, "incidents", () => ({ incident: session.resource }));

@@ -4,8 +4,7 @@ const two = (number) => String(number).padStart(2, "0");
 
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 export const percent = (share) => `${Math.round(share * 100)}%`;
-export const count = (number, noun) =>
-  `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
 /** `12:34` or `1:02:34`, with `digits` after the point. */
 export function clock(seconds, digits = 0) {

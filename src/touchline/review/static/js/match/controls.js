@@ -1,13 +1,13 @@
 // The bar between the video and the timeline.
 
 import { askToAnalyse } from "../analysis.js";
-import { incidentLink } from "../incidents.js";
 import { ask } from "../lib/dialog.js";
 import { button, fill, h, spacer, tool } from "../lib/dom.js";
 import { labelled, timeIn, timeInput } from "../lib/fields.js";
 import { clock, matchClock } from "../lib/format.js";
 import { bindKeys } from "../lib/keys.js";
 import { fullScreen, playingKeys, transport } from "../lib/transport.js";
+import { incidentLink } from "../shell.js";
 import { boxesSwitch } from "./boxes.js";
 import { askKickoffs, askReviewed } from "./marks.js";
 

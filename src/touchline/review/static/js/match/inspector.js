@@ -1,10 +1,10 @@
 // The selected event: its label, bounds and note, and the decision on it.
 
-import { incidentLink } from "../incidents.js";
 import { button, fill, h, spacer, tool } from "../lib/dom.js";
 import { savingField, timeField } from "../lib/fields.js";
 import { clock, labelWords, percent } from "../lib/format.js";
 import { toast } from "../lib/toast.js";
+import { incidentLink } from "../shell.js";
 import { makeIncident } from "./controls.js";
 
 const SAME_INCIDENT_SECONDS = 10;

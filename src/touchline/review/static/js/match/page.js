@@ -1,12 +1,11 @@
 // The match page: the video over its timeline, tags on the left, events and the reel on the right.
 
 import { askToAnalyse } from "../analysis.js";
-import { get } from "../lib/api.js";
 import { button, fill, h, spacer } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { bindKeys } from "../lib/keys.js";
+import { holdThumbnails } from "../lib/thumbnail.js";
 import { isBusy, pulse } from "../pulse.js";
-import { Session } from "../session.js";
 import { showProjectShell } from "../shell.js";
 import { controls } from "./controls.js";
 import { eventKeys, eventsPanel } from "./events.js";
@@ -15,17 +14,14 @@ import { reelPanel } from "./reel.js";
 import { tagRail } from "./tags.js";
 import { Timeline } from "./timeline.js";
 
-export async function matchPage(key, search, signal) {
-  const [session, analysis] = await Promise.all([
-    Session.open(key, "match", signal),
-    get(`projects/${key}/analysis`),
-  ]);
-  signal.throwIfAborted();
-  const match = new Match(session, analysis, search.get("t"));
+export function page(session, analysis) {
+  const time = new URLSearchParams(location.hash.split("?")[1]).get("t");
+  const match = new Match(session, analysis, time);
+  holdThumbnails(match.player.ready);
   const timeline = new Timeline(match);
   showProjectShell(session, "match", () => ({ filter: match.exportFilter }));
   const bar = controls(match, timeline);
-  bindKeys(signal, "Events", () => eventKeys(match));
+  bindKeys(session.signal, "Events", () => eventKeys(match));
   const stage = h(".stage", tagRail(match), match.screen);
   const work = h(".work", analysisNotice(match), stage, bar, timeline.element);
   return h(".page.match", work, sidePanel(match));
@@ -49,7 +45,7 @@ function sidePanel(match) {
     other.click();
   };
   match.on("events", () => {
-    fill(tabs[0], "Events", h("small", match.shown.length.toLocaleString("en")));
+    fill(tabs[0], "Events", h("small", match.shown.length));
     fill(tabs[1], "Reel", h("small", match.data.reel.length));
   });
   match.on("selection", () => match.selected && show(0));

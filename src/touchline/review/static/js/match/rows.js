@@ -78,11 +78,13 @@ export class Rows {
     const box = [left, top + 3, width - (width > NARROWEST ? 1 : 0), ROW - 6];
     const strength = row.dimmed ? 0.25 : 1;
     const hollow = item.status === "proposed" || item.status === "rejected";
-    context.fillStyle = context.strokeStyle = row.colour(item);
-    context.globalAlpha = strength * (hollow ? 0.28 : 0.9);
+    const outlined = hollow && width > NARROWEST;
+    const colour = row.colour(item);
+    if (context.fillStyle !== colour) context.fillStyle = context.strokeStyle = colour;
+    context.globalAlpha = strength * (hollow ? (outlined ? 0.28 : 0.5) : 0.9);
     context.fillRect(...box);
     context.globalAlpha = strength;
-    if (hollow) context.strokeRect(box[0] + 0.5, box[1] + 0.5, box[2] - 1, box[3] - 1);
+    if (outlined) context.strokeRect(box[0] + 0.5, box[1] + 0.5, box[2] - 1, box[3] - 1);
     if (item.id && width > 14) {
       if (!hollow) context.fillStyle = "#0b0e11";
       context.fillRect(this.timeline.x(item.time) - 1, box[1], 2, box[3]);

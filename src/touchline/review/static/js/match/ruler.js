@@ -46,7 +46,7 @@ export class Ruler {
     const pictures = new Map();
     for (const time of this.#grid(step)) {
       const middle = (time + Math.min(time + step, duration)) / 2;
-      const picture = this.#pictures.get(middle) ?? thumbnail(footage, middle, step / 2);
+      const picture = this.#pictures.get(middle) ?? h("div", thumbnail(footage, middle, step / 2));
       const [left, right] = [time, time + step].map((edge) => timeline.x(edge));
       setStyle(picture, { left: `${left}px`, width: `${right - left - 1}px` });
       pictures.set(middle, picture);

@@ -10,7 +10,7 @@ import { showShell } from "../shell.js";
 import { runTask } from "../tasks.js";
 import { openFiles } from "./opening.js";
 
-export async function startPage(signal) {
+export async function page(signal) {
   const recent = h(".recent");
   const list = async () => {
     const projects = await get("projects");
