@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from numbered import number_of
 
+from touchline.domain.reel import Chapter
 from touchline.domain.span import Span
-from touchline.media import Chapter, Video, VideoWriter
+from touchline.media import Video, VideoWriter
 
 
 def decoded(path):

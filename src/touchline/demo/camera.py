@@ -7,7 +7,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from touchline.demo.play import HALF_LENGTH, HALF_WIDTH, KEEPERS, REFEREE, Play
-from touchline.domain.boxes import NONE, Boxes, Kind, Size
+from touchline.domain.boxes import NONE, Boxes, Kind
+from touchline.domain.size import Size
 
 PIXELS_A_METRE, GROUND = 7, np.array([120.0, 125.0])  # half the ground's length and width
 SHIRTS = ["#e8c520"] + ["#c8202a"] * 10 + ["#20c0c8"] + ["#f2f2f2"] * 10 + ["#18181c"]

@@ -11,8 +11,9 @@ from PIL import Image, ImageDraw
 
 from touchline.demo.camera import CLOSE_UPS, FIXED, MAIN, Camera
 from touchline.demo.play import Play
-from touchline.domain.boxes import Boxes, Size
+from touchline.domain.boxes import Boxes
 from touchline.domain.shot import Framing, Shot, Transition
+from touchline.domain.size import Size
 from touchline.media import SAMPLE_RATE, VideoWriter
 from touchline.system.progress import track
 

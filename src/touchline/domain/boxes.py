@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-Size = tuple[int, int]
-"""Width and height."""
+from touchline.domain.size import Size
 
 NONE = -1
 """In place of a track, team or role that a box does not have."""

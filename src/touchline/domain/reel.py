@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from touchline.domain.event import Event, Replay
 from touchline.domain.labels import CARD
@@ -37,10 +38,14 @@ LOGO_SECONDS, DISSOLVE_SECONDS = 0.6, 0.3  # on each side of the boundary
 
 
 @dataclass(frozen=True)
-class Clip(Span):
-    """A stretch of the recording in a reel. `title` names its chapter."""
-
+class Chapter(Span):
     title: str
+
+
+@dataclass(frozen=True)
+class Clip(Chapter):
+    """A stretch of the recording in a reel. `title` names its chapter there."""
+
     replay: bool = False
 
 
@@ -205,6 +210,12 @@ def _shortened(span: Span, time: float, length: float) -> Span:
     """`length` seconds of `span`, two thirds of them before `time` where it has as many."""
     start = min(max(span.start, time - 2 * length / 3), span.end - length)
     return Span(start, start + length).within(span)
+
+
+def end_to_end(clips: Sequence[Clip]) -> list[Clip]:
+    """The clips on the clock of their reel."""
+    pairs = zip(clips, accumulate(clip.duration for clip in clips), strict=True)
+    return [replace(clip, start=end - clip.duration, end=end) for clip, end in pairs]
 
 
 def clip_of(event: Event, recording: Span) -> Clip:

@@ -26,6 +26,9 @@ class Span:
         """The seconds that both spans cover."""
         return max(0.0, min(self.end, other.end) - max(self.start, other.start))
 
+    def later_by(self, seconds: float) -> "Span":
+        return Span(self.start + seconds, self.end + seconds)
+
     def within(self, bounds: "Span") -> "Span":
         """The part inside `bounds`; empty where there is none."""
         start = min(max(self.start, bounds.start), bounds.end)

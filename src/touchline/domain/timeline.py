@@ -2,12 +2,12 @@
 
 import bisect
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from touchline.domain.event import Event
-from touchline.domain.labels import CARD, CARDS
+from touchline.domain.labels import CARD, CARDS, is_among
 
 # Another analysis may move a proposal this far, and it is still the one that was decided on.
 SAME_EVENT_SECONDS = 10.0
@@ -58,6 +58,14 @@ def lay_over(entries: Sequence[TimelineEvent], proposals: Sequence[Event]) -> li
         if p not in covered
     ]
     return sorted([*entries, *open_proposals], key=lambda event: (event.time, event.label))
+
+
+def select(
+    events: Iterable[TimelineEvent], labels: Collection[str], min_score: float = 0.0
+) -> list[TimelineEvent]:
+    """The events of these labels, or with none given of any, that are at least this certain."""
+    named = (event for event in events if not labels or is_among(event.label, labels))
+    return [event for event in named if event.certainty >= min_score]
 
 
 def shifted(event: TimelineEvent, seconds: float) -> TimelineEvent:

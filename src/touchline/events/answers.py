@@ -172,7 +172,7 @@ def _event(row: Prediction, span: Span) -> Event:
 
 def _in_segment(row: Prediction, span: Span, segment: Span) -> Event:
     if row.relative:
-        span = Span(segment.start + span.start, segment.start + span.end)
+        span = span.later_by(segment.start)
     if span.end < segment.start or span.start > segment.end:
         origin = "segment" if row.relative else "video"
         raise ValueError(

@@ -10,10 +10,10 @@ import numpy as np
 from pydantic import BaseModel, PositiveFloat, PositiveInt
 
 from touchline.domain.boxes import Boxes, Kind
+from touchline.domain.size import size_of
 from touchline.domain.span import Span
 from touchline.media import Footage
 from touchline.objects.detector import Detector
-from touchline.objects.scaling import size_of
 
 Architecture = Literal["slowfast", "nonlocal"]
 Method = Literal["fc-only", "full-ft", "mt", "mt-hl-branch"]

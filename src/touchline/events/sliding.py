@@ -6,7 +6,7 @@ from contextlib import closing
 
 import numpy as np
 
-from touchline.domain.boxes import Size
+from touchline.domain.size import Size
 from touchline.domain.span import Span
 from touchline.events.clips import detect_masks
 from touchline.events.recogniser import Recognised, Recogniser

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from touchline.domain.boxes import Size
 from touchline.domain.event import Event, Replay
 from touchline.domain.shot import Shot
+from touchline.domain.size import Size
 from touchline.media import Recording, Watcher
 from touchline.models import Model
 from touchline.objects.detector import Detector

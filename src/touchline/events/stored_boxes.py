@@ -5,7 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from touchline.domain.boxes import Boxes, Size
+from touchline.domain.boxes import Boxes
+from touchline.domain.size import Size
 from touchline.events.labelled import LabelledVideo, Segment
 from touchline.formats.soccerdb_lmdb import SegmentBoxes, read_segment_boxes
 

@@ -8,8 +8,9 @@ from typing import Annotated, Any, TextIO
 
 from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, TypeAdapter
 
-from touchline.domain.boxes import NONE, Boxes, Kind, LabelledPicture, Role, Size
+from touchline.domain.boxes import NONE, Boxes, Kind, LabelledPicture, Role
 from touchline.domain.errors import DataError
+from touchline.domain.size import Size
 from touchline.formats.box_classes import BoxClass, box_classes
 from touchline.system.output import whole
 from touchline.system.records import parse_json

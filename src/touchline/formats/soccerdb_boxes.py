@@ -7,8 +7,9 @@ are paired by name wherever they lie, and boxes may be in pixels or in shares of
 import csv
 from pathlib import Path
 
-from touchline.domain.boxes import Boxes, Kind, Size
+from touchline.domain.boxes import Boxes, Kind
 from touchline.domain.errors import DataError
+from touchline.domain.size import Size
 from touchline.formats import yolo
 from touchline.formats.box_classes import BoxClass
 

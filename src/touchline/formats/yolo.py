@@ -7,8 +7,9 @@ import numpy as np
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from touchline.domain.boxes import Boxes, Size, corners_of
+from touchline.domain.boxes import Boxes, corners_of
 from touchline.domain.errors import DataError
+from touchline.domain.size import Size
 from touchline.formats.box_classes import BoxClass
 from touchline.formats.table import decode
 

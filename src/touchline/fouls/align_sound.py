@@ -107,7 +107,7 @@ def _window_matches(first: np.ndarray, other: np.ndarray) -> Iterator[_Match]:
     windows = [(start, short[:, start : start + size]) for start in starts]
     for span, offset, confidence in _matches(windows, long, ONSET_RATE):
         if swapped:
-            span, offset = Span(span.start + offset, span.end + offset), -offset
+            span, offset = span.later_by(offset), -offset
         yield _Match(span, offset, confidence * min(1, span.duration / TELLING_SECONDS) ** 0.5)
 
 

@@ -51,7 +51,7 @@ def find_incidents(
     incidents: dict[str, Incident] = {}
     for group in group_events(events):
         first = group[0]
-        live = next((shot for shot in shots if shot.start <= first.time < shot.end), None)
+        live = next((shot for shot in shots if shot.holds(first.time)), None)
         views = [_view(first.time, live, locate, replay=False)]
         for span in _replayed_shots(group, replays, shots):
             views.append(_view(span.middle, span, locate, replay=True))
@@ -115,7 +115,6 @@ def _shows_incident(replay: Replay, event: Event, first: Event) -> bool:
 
 def _view(contact: float, shot: Span | None, locate: Locate, replay: bool) -> View:
     part, time = locate(contact)
-    start = contact - time
     file = Span(0.0, part.duration)
-    span = Span(shot.start - start, shot.end - start).within(file) if shot else file
+    span = shot.later_by(time - contact).within(file) if shot else file
     return View(part.path, time, span=span, replay=replay)

@@ -14,10 +14,12 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from touchline.domain.errors import MediaError
+from touchline.domain.reel import Chapter
+from touchline.domain.size import Size, scaled, size_of
 from touchline.domain.span import Span
 from touchline.domain.view import View
-from touchline.media import SAMPLE_RATE, Chapter, Video, VideoWriter, is_image, read_image, resize
-from touchline.media.footage import STAMP_TOLERANCE, Converter, Size, on_screen
+from touchline.media import SAMPLE_RATE, Video, VideoWriter, is_image, read_image, resize
+from touchline.media.footage import STAMP_TOLERANCE, Converter, on_screen
 from touchline.system.progress import report
 
 # The title, the play around the contact, and the seconds of play in a second of video.
@@ -37,9 +39,7 @@ class Angle:
 
     @property
     def size(self) -> Size:
-        if isinstance(self.footage, Video):
-            return self.footage.width, self.footage.height
-        return self.footage.shape[1], self.footage.shape[0]
+        return self.footage.size if isinstance(self.footage, Video) else size_of(self.footage)
 
     @property
     def span(self) -> Span:
@@ -53,8 +53,7 @@ class Angle:
 
     def fitted(self, box: Size) -> Size:
         width, height = self.size
-        scale = min(box[0] / width, box[1] / height)
-        return max(1, round(width * scale)), max(1, round(height * scale))
+        return scaled(self.size, min(box[0] / width, box[1] / height))
 
     def still(self, box: Size) -> np.ndarray:
         """The contact, no larger than `box` or than it was filmed."""

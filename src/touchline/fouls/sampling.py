@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from touchline.domain.errors import MediaError
+from touchline.domain.size import Size
 from touchline.domain.span import Span, between
 from touchline.domain.view import View
 from touchline.fouls.align_edits import uncut_runs
@@ -13,7 +14,6 @@ from touchline.fouls.align_pictures import HEIGHT, RATE, WIDTH
 from touchline.fouls.settings import Sampling
 from touchline.media import Frame, Video, is_image, read_image, resize
 
-Size = tuple[int, int]
 # Takes full-size pictures of one shot and the time of the contact, and gives crops of them.
 Follow = Callable[[Sequence[Frame], float], list[np.ndarray]]
 

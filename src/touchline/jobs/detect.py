@@ -106,7 +106,7 @@ def track_video(
     video: Video, span: Span, detector: Detector, rate: float | None, min_score: float = MIN_SCORE
 ) -> tuple[Tracks, list[Shot]]:
     """Tracks, and the shots at which they start afresh, from one pass over `span`."""
-    size = video.width, video.height
+    size = video.size
     tracker, shots = ObjectTracker(detector, size, rate, min_score), ShotFinder()
     seen = detector.best_size(size)
     for time in video.feed([(shots, FRAMING_SIZE), (tracker, seen)], span):

@@ -1,12 +1,10 @@
 """Clips of a recording as an edit of its original files, or as the chapters of their reel."""
 
-import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from touchline.domain.cuts import Cut, Medium
 from touchline.domain.errors import TouchlineError
-from touchline.domain.reel import Clip
+from touchline.domain.reel import Clip, end_to_end
 from touchline.domain.span import Span
 from touchline.formats.edl import write_edl
 from touchline.formats.otio import write_otio
@@ -20,9 +18,7 @@ EDIT_FORMATS = ("otio", "edl", "vtt")
 def edit_text(format: str, name: str, recording: Recording, clips: Sequence[Clip]) -> str:
     """The clips, played one after another."""
     if format == "vtt":
-        ends = itertools.accumulate(clip.duration for clip in clips)
-        pairs = zip(clips, ends, strict=True)
-        return write_chapters(replace(c, start=end - c.duration, end=end) for c, end in pairs)
+        return write_chapters(end_to_end(clips))
     media = list(zip(recording.starts, map(_medium, recording.videos), strict=True))
     cuts = [cut for clip in clips for cut in _cuts(clip, media)]
     if not cuts:

@@ -13,10 +13,9 @@ from functools import partial
 from pathlib import Path
 
 from touchline.domain.errors import TouchlineError
-from touchline.domain.labels import is_among
 from touchline.domain.reel import Clip, clip_of
 from touchline.domain.span import Span
-from touchline.domain.timeline import TimelineEvent, shifted
+from touchline.domain.timeline import TimelineEvent, select, shifted
 from touchline.formats.events_csv import write_events_csv
 from touchline.formats.webvtt import write_chapters
 from touchline.project import Project, is_project
@@ -233,11 +232,10 @@ def _format(name: str | None, out: Path | None) -> str:
 def _chosen(
     events: list[TimelineEvent], labels: Collection[str], min_score: float
 ) -> list[TimelineEvent]:
-    named = [event for event in events if not labels or is_among(event.label, labels)]
-    if events and not named:
+    if events and not select(events, labels):
         known = ", ".join(sorted({event.label for event in events}))
         raise TouchlineError(f"no event has such a label; the project has {known}")
-    return [event for event in named if event.certainty >= min_score]
+    return select(events, labels, min_score)
 
 
 def _on_other_clock(events: list[TimelineEvent], offset: float) -> list[TimelineEvent]:

@@ -8,13 +8,14 @@ import numpy as np
 from PIL import Image
 
 from touchline.domain.errors import TouchlineError
+from touchline.domain.size import at_most
 from touchline.domain.span import Span
 from touchline.jobs.detect import load_detector, track_video
 from touchline.media import Frame, Video
 from touchline.objects.detector import BUNDLED
 from touchline.objects.follow import Point, following
 from touchline.objects.render import render
-from touchline.objects.scaling import scaled, working_scale
+from touchline.objects.scaling import WORKING_PIXELS
 from touchline.system.output import StrPath, whole
 
 log = logging.getLogger(__name__)
@@ -54,7 +55,7 @@ def follow(
         ]
         if not any(crops):
             log.warning("%s: no wide view of players was found, so nothing is cropped", video)
-        size = scaled(tracks.size, min(1, working_scale(tracks.size)))
+        size = at_most(tracks.size, WORKING_PIXELS)
 
         def cropped(frame: Frame) -> np.ndarray:
             crop = crops[bisect.bisect_right(starts, frame.time + 0.001)]

@@ -51,7 +51,7 @@ def hard_frames(
     footage.warn_of_damage()
     if not chosen:
         raise TouchlineError(f"{video}: no frame shows a player, a ball or a goal")
-    size, kinds = (footage.width, footage.height), frozenset(detector.kinds)
+    size, kinds = footage.size, frozenset(detector.kinds)
     with whole(Path(out)) as folder:
         (folder / "images").mkdir(parents=True)
         pictures = []

@@ -1,6 +1,5 @@
 """`highlights`: a reel of a project's best moments."""
 
-import itertools
 import logging
 import math
 from collections.abc import Collection, Sequence
@@ -11,11 +10,12 @@ from pathlib import Path
 from touchline.domain.analysis import FootageKind
 from touchline.domain.errors import ProjectError, TouchlineError
 from touchline.domain.event import CueKind, Event
-from touchline.domain.labels import is_among
-from touchline.domain.reel import Clip, plan_reel
+from touchline.domain.reel import Clip, end_to_end, plan_reel
+from touchline.domain.size import at_most
 from touchline.domain.span import Span
+from touchline.domain.timeline import select
 from touchline.jobs.edits import EDIT_FORMATS, edit_text
-from touchline.media import Chapter, Footage, VideoWriter
+from touchline.media import Footage, VideoWriter
 from touchline.project import Project
 from touchline.system.output import StrPath, whole, write_text
 from touchline.system.progress import report
@@ -102,11 +102,7 @@ def _candidates(
     project: Project, labels: Collection[str], min_score: float, cues: bool
 ) -> list[Event]:
     listed = list(project.events)
-    events: list[Event] = [
-        event
-        for event in listed
-        if event.certainty >= min_score and (not labels or is_among(event.label, labels))
-    ]
+    events: list[Event] = [*select(listed, labels, min_score)]
     peaks = [cue for cue in project.analysis().cues if cue.kind is CueKind.CROWD]
     for peak in peaks if cues else ():
         # The score only ranks the peaks by loudness.
@@ -114,7 +110,7 @@ def _candidates(
         events.append(Event(peak.start - 10, peak.start + 6, CROWD_LABEL, peak.start, loudness))
     if events:
         for label in labels:
-            if not any(is_among(event.label, [label]) for event in listed):
+            if not select(listed, [label]):
                 log.warning("%s: has no event labelled %s", project.folder, label)
         return events
     if listed:
@@ -141,17 +137,14 @@ def write_reel(
         raise TouchlineError(f"{out}: give a name that ends in .mp4, or in .otio, .edl or .vtt")
     rate = _reel_rate(footage)
     clips = _as_cut(clips, rate, out)
-    ends = list(itertools.accumulate(clip.duration for clip in clips))
-    chapters = [Chapter(e - c.duration, e, c.title) for c, e in zip(clips, ends, strict=True)]
-    scale = min(1.0, math.sqrt(LARGEST_PICTURE / (footage.width * footage.height)))
-    size = round(footage.width * scale), round(footage.height * scale)
+    chapters, size = end_to_end(clips), at_most(footage.size, LARGEST_PICTURE)
     with (
         whole(out, overwrite=overwrite, inputs=inputs) as draft,
         VideoWriter(draft, size, rate, sound=True, chapters=chapters) as writer,
     ):
-        for clip, end in zip(clips, ends, strict=True):
-            writer.add_clip(footage, Span(clip.start, clip.end))
-            report("Writing the reel", end, ends[-1])
+        for clip, chapter in zip(clips, chapters, strict=True):
+            writer.add_clip(footage, clip)
+            report("Writing the reel", chapter.end, chapters[-1].end)
     footage.warn_of_damage()
     return clips
 

@@ -64,7 +64,7 @@ def soccerdb_text(project: Project, events: Events) -> str:
         file = Span(0.0, part.duration)
         found = [(e.id, e.within(file), soccerdb.class_of(e.label), kinds[e.id]) for e in listed]
         for number, replay in enumerate(replays, 1):
-            span = Span(replay.start - part.start, replay.end - part.start).within(file)
+            span = replay.later_by(-part.start).within(file)
             if span.duration:
                 found.append((f"replay-{number}", span, soccerdb.BACKGROUND, Highlight.PLAYBACK))
         segments += [

@@ -83,7 +83,7 @@ class Placer:
             raise ValueError("has no label")
         time, span = _times(tag)
         zero, inside = self._clock(tag, origin)
-        span = Span(span.start + zero, span.end + zero)
+        span = span.later_by(zero)
         time = span.within(inside).middle if time is None else time + zero
         if not (span.overlap(inside) or span.start <= time <= span.end):
             return None

@@ -1,12 +1,8 @@
 """One incident as a file to send: a page that holds all of it, or its views side by side."""
 
-import io
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
-
-import numpy as np
-from PIL import Image
 
 from touchline.domain.errors import TouchlineError
 from touchline.domain.foul import FoulProperties
@@ -18,6 +14,7 @@ from touchline.fouls.align import Alignment
 from touchline.fouls.montage import Montage
 from touchline.jobs.incident_review import aligned_views, present_incident
 from touchline.media import is_image
+from touchline.media.images import as_jpeg
 from touchline.project import Project
 from touchline.system.output import StrPath, whole
 
@@ -62,7 +59,7 @@ def _page(
     project: Project, incident: Incident, montage: Montage, captions: Sequence[str], clip: bytes
 ) -> str:
     ruling = incident.properties and incident.ruling(incident.properties)
-    stills = [_jpeg(angle.still(LARGEST_STILL)) for angle in montage.angles]
+    stills = [as_jpeg(angle.still(LARGEST_STILL), 88) for angle in montage.angles]
     return render(
         "incident",
         name=project.name,
@@ -90,8 +87,3 @@ def _entered(record: FoulProperties | Facts | None) -> dict[str, object]:
         return {}
     blank = asdict(type(record)())
     return {name: value for name, value in asdict(record).items() if value != blank[name]}
-
-
-def _jpeg(pixels: np.ndarray) -> bytes:
-    Image.fromarray(pixels).save(file := io.BytesIO(), "JPEG", quality=88)
-    return file.getvalue()

@@ -5,11 +5,10 @@ from touchline.media.images import is_image, read_image, resize
 from touchline.media.recording import Recording
 from touchline.media.still import Still
 from touchline.media.video import Video
-from touchline.media.writer import SAMPLE_RATE, Chapter, VideoWriter
+from touchline.media.writer import SAMPLE_RATE, VideoWriter
 
 __all__ = [
     "SAMPLE_RATE",
-    "Chapter",
     "Footage",
     "Frame",
     "Recording",

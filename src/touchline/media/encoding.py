@@ -8,11 +8,12 @@ import av
 from av.video.frame import PictureType
 
 from touchline.domain.errors import MediaError
+from touchline.domain.size import Size, scale_to
 from touchline.domain.span import Span, clock
-from touchline.media.footage import STAMP_TOLERANCE, Converter, Decoded, Size
+from touchline.media.footage import STAMP_TOLERANCE, Converter, Decoded
 from touchline.media.pieces import Piece, codec_name, kind_of
 from touchline.media.video import Video
-from touchline.media.writer import BT709, LIMITED_RANGE
+from touchline.media.writer import set_picture_format
 
 MOST_PIXELS = 1920 * 1080
 MOST_HDR_PIXELS = 1280 * 720  # mapping the colours of more would not keep up with play
@@ -104,24 +105,22 @@ def _encode(video: Video, second: int, reading: _Reading) -> Piece:
         times=times,
         packets=[(p.size, kind_of(bytes(p), p.is_keyframe), p.pts or 0) for p in packets],
         codec=codec_name(bytes(packets[0])) or "",
-        size=(video.width, video.height),
+        size=video.size,
         data=b"".join(map(bytes, packets)),
     )
 
 
 def _reduced(video: Video) -> Size:
     most = MOST_HDR_PIXELS if video.info.hdr else MOST_PIXELS
-    scale = min(1.0, (most / (video.width * video.height)) ** 0.5)
-    width, height = (2 * max(1, round(side * scale / 2)) for side in (video.width, video.height))
+    scale = min(1.0, scale_to(video.size, most))
+    width, height = (2 * max(1, round(side * scale / 2)) for side in video.size)
     return width, height
 
 
 def _encoder(size: Size, rate: Fraction) -> av.VideoCodecContext:
     encoder = av.CodecContext.create("libx264", "w")
     assert isinstance(encoder, av.VideoCodecContext)
-    encoder.width, encoder.height = size
-    encoder.pix_fmt, encoder.gop_size, encoder.options = "yuv420p", KEY_FRAME_EVERY, dict(X264)
+    set_picture_format(encoder, size)
+    encoder.gop_size, encoder.options = KEY_FRAME_EVERY, dict(X264)
     encoder.framerate, encoder.time_base = rate, 1 / rate
-    encoder.colorspace = encoder.color_primaries = encoder.color_trc = BT709
-    encoder.color_range = LIMITED_RANGE
     return encoder

@@ -12,12 +12,11 @@ from typing import NamedTuple, Protocol
 import av
 import numpy as np
 
+from touchline.domain.size import Size
 from touchline.domain.span import Span
 from touchline.media.filters import FilterChain
 from touchline.media.hdr import tone_mapping
 from touchline.media.probe import VideoInfo
-
-Size = tuple[int, int]
 
 # Matroska rounds stamps to a millisecond, so a frame may be stamped just after its true time.
 STAMP_TOLERANCE = 0.0006
@@ -78,6 +77,10 @@ class Footage(ABC):
         """Log each stretch that reads so far have skipped, with its file and its times there."""
 
     @property
+    def size(self) -> Size:
+        return self.width, self.height
+
+    @property
     def span(self) -> Span:
         return Span(0.0, self.duration)
 
@@ -131,7 +134,7 @@ class Converter:
 
     def __init__(self, footage: Footage, size: Size | None, pixel_format: str = "rgb24") -> None:
         self._aspect = footage.width / footage.height
-        self._size = size or (footage.width, footage.height)
+        self._size = size or footage.size
         self._format = pixel_format
         self._chains: dict[VideoInfo, FilterChain[av.VideoFrame]] = {}
 

@@ -1,11 +1,13 @@
 """Still pictures, as upright RGB arrays."""
 
+import io
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from touchline.domain.errors import MediaError
+from touchline.domain.size import Size, size_of
 from touchline.system.output import StrPath
 
 IMAGE_SUFFIXES = {".avif", ".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
@@ -31,8 +33,13 @@ def read_image(path: StrPath) -> np.ndarray:
     return np.array(image.convert("RGB"))
 
 
-def resize(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """Scale to `size`, (width, height), with antialiasing."""
-    if pixels.shape[1::-1] == size:
+def resize(pixels: np.ndarray, size: Size) -> np.ndarray:
+    """Scale to `size`, with antialiasing."""
+    if size_of(pixels) == size:
         return pixels
     return np.array(Image.fromarray(pixels).resize(size, Image.Resampling.BILINEAR, None, 2.0))
+
+
+def as_jpeg(pixels: np.ndarray, quality: int) -> bytes:
+    Image.fromarray(pixels).save(file := io.BytesIO(), "JPEG", quality=quality)
+    return file.getvalue()

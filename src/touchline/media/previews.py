@@ -1,21 +1,21 @@
 """Stills, thumbnails and sound, in the forms that a web page takes."""
 
-import io
 from contextlib import suppress
 
 import av
 import numpy as np
-from PIL import Image
 
 from touchline.domain.errors import MediaError
+from touchline.domain.size import scaled
 from touchline.domain.span import Span, clock
 from touchline.media.container import open_container, picture_stream
-from touchline.media.footage import Converter, Decoded, Footage, Size
+from touchline.media.footage import Converter, Decoded, Footage
+from touchline.media.images import as_jpeg
 from touchline.media.packets import read_packets
 from touchline.media.pieces import locate
 from touchline.media.still import Still
 from touchline.media.video import Video
-from touchline.media.writer import SAMPLE_RATE
+from touchline.media.writer import SAMPLE_RATE, stereo_sound
 
 THUMBNAIL_HEIGHT = 180
 SOUND_SECONDS = 4
@@ -24,21 +24,21 @@ CROSSFADE_SECONDS = 0.02
 
 def still(footage: Footage, time: float, width: int | None = None) -> bytes:
     """A JPEG of the frame at `time`, at most `width` pixels wide."""
-    size = _scaled(footage, (width or footage.width) / footage.width)
+    size = scaled(footage.size, min(1.0, (width or footage.width) / footage.width))
     try:
         (frame,) = footage.frames_at([time], size)
     except ValueError as error:
         path = locate(footage, time)[0].path
         raise MediaError(f"{path}: no picture can be decoded at {clock(time)}") from error
-    return _jpeg(frame.pixels, quality=92)
+    return as_jpeg(frame.pixels, quality=92)
 
 
 def thumbnail(footage: Footage, time: float, slack: float) -> bytes:
     """A small JPEG of a key frame within `slack` seconds of `time`, or else of the frame itself."""
-    size = _scaled(footage, THUMBNAIL_HEIGHT / footage.height)
+    size = scaled(footage.size, min(1.0, THUMBNAIL_HEIGHT / footage.height))
     video, _, inside = locate(footage, time)
     if not isinstance(video, Still) and (key := _key_frame(video, inside, slack)):
-        return _jpeg(Converter(footage, size).to_frame(key).pixels, quality=80)
+        return as_jpeg(Converter(footage, size).to_frame(key).pixels, quality=80)
     return still(footage, time, size[0])
 
 
@@ -51,9 +51,7 @@ def sound_piece(footage: Footage, number: int) -> bytes:
     start, overlap = number * SOUND_SECONDS, round(CROSSFADE_SECONDS * SAMPLE_RATE)
     length = SOUND_SECONDS * SAMPLE_RATE + overlap
     span = Span(start, start + length / SAMPLE_RATE).within(footage.span)
-    blocks = footage.sound(span, SAMPLE_RATE, 2)
-    sound = np.hstack([np.zeros((2, 0), np.float32), *blocks])[:, :length]
-    sound = np.pad(sound, ((0, 0), (0, length - sound.shape[1])))
+    sound = stereo_sound(footage, span, length)
     rising = np.arange(overlap, dtype=np.float32) / overlap
     sound[:, :overlap] *= rising
     sound[:, -overlap:] *= 1 - rising
@@ -75,14 +73,3 @@ def _key_frame(video: Video, time: float, slack: float) -> Decoded | None:
                 pictures = [*decoder.decode(packet), *decoder.decode(None)]
                 return Decoded(stamp, pictures[0], video.info) if pictures else None
     return None
-
-
-def _scaled(footage: Footage, scale: float) -> Size:
-    scale = min(scale, 1.0)
-    return max(1, round(footage.width * scale)), max(1, round(footage.height * scale))
-
-
-def _jpeg(pixels: np.ndarray, quality: int) -> bytes:
-    file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "JPEG", quality=quality)
-    return file.getvalue()

@@ -37,7 +37,7 @@ class Recording(Footage):
     def damaged(self) -> list[Span]:
         """The stretches that reads so far could not decode."""
         return [
-            Span(start + span.start, start + span.end)
+            span.later_by(start)
             for video, start in zip(self.videos, self.starts, strict=True)
             for span in video.damaged
         ]
@@ -65,6 +65,6 @@ class Recording(Footage):
     def _parts(self, span: Span) -> Iterator[tuple[Video, float, Span]]:
         """Each video that `span` touches, its start, and the part of the span on its own clock."""
         for video, start in zip(self.videos, self.starts, strict=True):
-            part = Span(span.start - start, span.end - start).within(video.span)
+            part = span.later_by(-start).within(video.span)
             if part.duration > STAMP_TOLERANCE:
                 yield video, start, part

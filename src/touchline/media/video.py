@@ -46,8 +46,7 @@ class Video(Footage):
     def sound(
         self, span: Span | None = None, rate: int = 16_000, channels: int = 1
     ) -> Iterator[np.ndarray]:
-        span, origin = span or self.span, self.info.origin
-        return read_sound(self.path, Span(span.start + origin, span.end + origin), rate, channels)
+        return read_sound(self.path, (span or self.span).later_by(self.info.origin), rate, channels)
 
     def decode(self, span: Span, quick: bool) -> Generator[Decoded, None, None]:
         if span.duration <= 0:

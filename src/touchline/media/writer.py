@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 from types import TracebackType
@@ -13,17 +12,14 @@ import numpy as np
 from av.video.frame import PictureType
 from av.video.reformatter import VideoReformatter
 
+from touchline.domain.reel import Chapter
+from touchline.domain.size import Size
 from touchline.domain.span import Span
-from touchline.media.footage import Converter, Footage, Size, on_screen
+from touchline.media.footage import Converter, Footage, on_screen
 
 SAMPLE_RATE = 48_000
 FADE_SAMPLES = 480
 BT709, LIMITED_RANGE = 1, 1
-
-
-@dataclass(frozen=True)
-class Chapter(Span):
-    title: str
 
 
 class VideoWriter:
@@ -43,10 +39,9 @@ class VideoWriter:
         self._file = av.open(f"file:{path}", "w", "mp4", {"movflags": "+faststart"})
         self._video = self._file.add_stream("libx264", self.rate, {"preset": "veryfast"})
         context = self._video.codec_context
-        context.width, context.height = self.size
-        context.pix_fmt, context.thread_type, context.gop_size = "yuv420p", "AUTO", round(2 * rate)
-        context.colorspace = context.color_primaries = context.color_trc = BT709
-        context.color_range, context.sample_aspect_ratio = LIMITED_RANGE, Fraction(1)
+        set_picture_format(context, self.size)
+        context.thread_type, context.gop_size = "AUTO", round(2 * rate)
+        context.sample_aspect_ratio = Fraction(1)
         self._audio = self._file.add_stream("aac", SAMPLE_RATE, layout="stereo") if sound else None
         self._file.set_chapters(
             [
@@ -113,8 +108,7 @@ class VideoWriter:
 
     def _clip_sound(self, footage: Footage, span: Span, pictures: int) -> np.ndarray:
         length = round((self._pictures + pictures) / self.rate * SAMPLE_RATE) - self._samples
-        sound = np.hstack([np.zeros((2, 0), np.float32), *footage.sound(span, SAMPLE_RATE, 2)])
-        sound = np.pad(sound[:, :length], ((0, 0), (0, max(0, length - sound.shape[1]))))
+        sound = stereo_sound(footage, span, length)
         fade = np.linspace(0, 1, min(FADE_SAMPLES, length), dtype=np.float32)
         sound[:, : len(fade)] *= fade
         sound[:, length - len(fade) :] *= fade[::-1]
@@ -125,3 +119,17 @@ class VideoWriter:
         picture.pict_type = PictureType.NONE
         self._pictures += 1
         self._file.mux(self._video.encode(picture))
+
+
+def set_picture_format(encoder: av.VideoCodecContext, size: Size) -> None:
+    """8-bit 4:2:0 in BT.709's colours, which every player shows alike."""
+    encoder.width, encoder.height = size
+    encoder.pix_fmt, encoder.color_range = "yuv420p", LIMITED_RANGE
+    encoder.colorspace = encoder.color_primaries = encoder.color_trc = BT709
+
+
+def stereo_sound(footage: Footage, span: Span, samples: int) -> np.ndarray:
+    """The span's sound at `SAMPLE_RATE`, cut or padded to the shape (2, samples)."""
+    blocks = footage.sound(span, SAMPLE_RATE, 2)
+    sound = np.hstack([np.zeros((2, 0), np.float32), *blocks])[:, :samples]
+    return np.pad(sound, ((0, 0), (0, samples - sound.shape[1])))

@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image
 
-from touchline.domain.boxes import Boxes, Kind, LabelledPicture, Size
+from touchline.domain.boxes import Boxes, Kind, LabelledPicture
 from touchline.domain.errors import DataError
+from touchline.domain.size import Size
 from touchline.formats import coco, soccerdb_boxes, yolo
 from touchline.formats.box_classes import box_classes
 from touchline.media import is_image, read_image, resize

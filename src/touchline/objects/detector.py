@@ -7,13 +7,14 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
-from touchline.domain.boxes import NONE, Boxes, Kind, Size
+from touchline.domain.boxes import NONE, Boxes, Kind
+from touchline.domain.size import Size, size_of
 from touchline.media import resize
 from touchline.models import Model, Network, open_model
 from touchline.models.probabilities import log_odds
 from touchline.objects.cells import find_centres
 from touchline.objects.plausible import in_context
-from touchline.objects.scaling import Find, find_at_every_size, size_of, working_size
+from touchline.objects.scaling import Find, find_at_every_size, working_size
 from touchline.system.output import StrPath
 
 TASK = BUNDLED = "objects"

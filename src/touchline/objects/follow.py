@@ -7,10 +7,10 @@ import numpy as np
 from numpy.ma import masked_invalid  # not at first use, which may be in several threads at once
 
 from touchline.domain.boxes import NONE, Boxes, Kind, Role, corners_of
+from touchline.domain.size import size_of
 from touchline.domain.span import Span
 from touchline.media import Frame
 from touchline.objects.detector import Detector
-from touchline.objects.scaling import size_of
 from touchline.objects.tracker import ObjectTracker
 from touchline.objects.tracks import Tracks, rows_by
 

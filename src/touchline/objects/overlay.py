@@ -9,8 +9,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from touchline.domain.boxes import NONE, Boxes, Kind, Role
+from touchline.domain.size import size_of
 from touchline.objects.detector import SURE
-from touchline.objects.scaling import size_of
 from touchline.objects.tracks import Tracks
 
 Colour = tuple[int, int, int]

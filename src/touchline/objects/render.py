@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from touchline.domain.boxes import Size
+from touchline.domain.size import Size
 from touchline.domain.span import Span
 from touchline.media import SAMPLE_RATE, Footage, Frame, VideoWriter
 from touchline.system.progress import report

@@ -4,13 +4,13 @@ A network that learnt from small crops finds things up to about 150 pixels. Clos
 ones, so it also sees two reduced copies, which together add an eighth to the work.
 """
 
-import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
 from PIL import Image
 
-from touchline.domain.boxes import Boxes, Kind, Size, overlaps
+from touchline.domain.boxes import Boxes, Kind, overlaps
+from touchline.domain.size import Size, scale_to, scaled
 
 WORKING_PIXELS = 1280 * 720
 REDUCTIONS = (1, 3, 7)
@@ -25,19 +25,11 @@ Find = Callable[[Sequence[np.ndarray], float], list[Boxes]]
 
 def working_scale(size: Size) -> float:
     """What to scale a picture by, so that it has the area of a 720p frame."""
-    return math.sqrt(WORKING_PIXELS / (size[0] * size[1]))
-
-
-def scaled(size: Size, scale: float) -> Size:
-    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+    return scale_to(size, WORKING_PIXELS)
 
 
 def working_size(size: Size) -> Size:
     return scaled(size, working_scale(size))
-
-
-def size_of(pixels: np.ndarray) -> Size:
-    return pixels.shape[1], pixels.shape[0]
 
 
 def find_at_every_size(find: Find, pictures: Sequence[np.ndarray], lowest: float) -> list[Boxes]:

@@ -7,14 +7,14 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 
-from touchline.domain.boxes import NONE, Boxes, Kind, Size
+from touchline.domain.boxes import NONE, Boxes, Kind
+from touchline.domain.size import Size, size_of
 from touchline.domain.span import Span
 from touchline.media import Frame
 from touchline.objects.ball import follow_ball
 from touchline.objects.detector import MIN_SCORE, Detector
 from touchline.objects.kits import kits_of
 from touchline.objects.linking import fill_gaps, link_players
-from touchline.objects.scaling import size_of
 from touchline.objects.teams import with_teams
 from touchline.objects.tracks import Tracks, rows_by
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from touchline.domain.boxes import NONE, Boxes, Size
+from touchline.domain.boxes import NONE, Boxes
+from touchline.domain.size import Size
 
 _SAME_TIME = 0.001
 

@@ -21,8 +21,7 @@ def recorded_view(time: float, parts: Sequence[Part], analysis: Analysis, replay
         raise ProjectError(f"{time:g} s is outside the recording, of {duration:g} s")
     part, contact = locate(parts, time)
     shot = next((shot for shot in analysis.shots if shot.holds(time)), None)
-    span = shot and Span(shot.start - part.start, shot.end - part.start)
-    inside = span and span.within(Span(0.0, part.duration))
+    inside = shot and shot.later_by(-part.start).within(Span(0.0, part.duration))
     return View(part.path, contact, span=inside, replay=replay, confirmed=True)
 
 

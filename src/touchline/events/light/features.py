@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from touchline.domain.boxes import Size
 from touchline.domain.shot import Framing, Shot, Transition
+from touchline.domain.size import Size
 from touchline.events.cache import cache_name, load_cached
 from touchline.events.light.encoder import Encoder
 from touchline.events.light.hearing import sound_levels

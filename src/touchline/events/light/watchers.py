@@ -8,10 +8,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 
-from touchline.domain.boxes import Boxes, Size
+from touchline.domain.boxes import Boxes
+from touchline.domain.size import Size, scaled, size_of
 from touchline.events.light import movement
 from touchline.media import Frame
-from touchline.objects.scaling import scaled, size_of
 from touchline.system.checkpoint import Arrays
 
 RATE = 2  # steps a second

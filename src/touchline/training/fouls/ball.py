@@ -15,13 +15,14 @@ from torch.utils.data import TensorDataset
 
 from touchline.domain.errors import DataError
 from touchline.domain.incident import Incident
+from touchline.domain.size import Size
 from touchline.formats.tackles import read_balls
 from touchline.fouls.sampling import fit as fit_picture
 from touchline.fouls.sampling import inner_size
 from touchline.media import read_image
 from touchline.models import open_model
 from touchline.training.fouls.checkpoints import load_weights
-from touchline.training.fouls.encoders import DINOV2, HubModel, Size
+from touchline.training.fouls.encoders import DINOV2, HubModel
 from touchline.training.fouls.recipe import Recipe
 from touchline.training.loop import Schedule, fit
 from touchline.training.run import Run

@@ -11,9 +11,10 @@ from numpy.random import Generator
 from PIL import Image
 from torch.utils.data import Dataset
 
-from touchline.domain.boxes import Boxes, Kind, LabelledPicture, Size
+from touchline.domain.boxes import Boxes, Kind, LabelledPicture
+from touchline.domain.size import Size, scaled
 from touchline.objects.datasets import read_at_size
-from touchline.objects.scaling import SIZES, scaled, working_scale
+from touchline.objects.scaling import SIZES, working_scale
 from touchline.training.objects import augment
 from touchline.training.objects.augment import log_uniform
 from touchline.training.objects.goals import draw_goal

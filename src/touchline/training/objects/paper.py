@@ -10,13 +10,14 @@ from accelerate.utils import send_to_device
 from torch import Tensor, nn
 from torch.utils.data import Dataset
 
-from touchline.domain.boxes import Boxes, Kind, LabelledPicture, Size
+from touchline.domain.boxes import Boxes, Kind, LabelledPicture
+from touchline.domain.size import Size, scaled, size_of
 from touchline.media import resize
 from touchline.metrics.objects import Matches
 from touchline.models import Model
 from touchline.objects.datasets import read_at_size
 from touchline.objects.detector import DetectorSettings
-from touchline.objects.scaling import Find, scaled, size_of
+from touchline.objects.scaling import Find
 from touchline.training.device import torch_device
 from touchline.training.loop import device_of, fit
 from touchline.training.objects.crops import Crop, Crops
