@@ -33,15 +33,19 @@ def measure(name, work, target="", rounds=ROUNDS):
 
 
 def long_project(folder):
-    """Half of its events are proposals, and half a person's own."""
     with VideoWriter(folder / "match.mp4", (32, 32), Fraction(1)) as writer:
         for _ in range(SECONDS):
             writer.add_picture(np.zeros((32, 32, 3), np.uint8))
+    return fill_project(folder / "match.mp4", folder / "match.touchline")
+
+
+def fill_project(video, out):
+    """Half of its events are proposals, and half a person's own."""
     times = np.linspace(10, SECONDS - 30, EVENTS // 2).tolist()
     events = tuple(Event(t - 5, t + 5, LABELS[n % 8], t, 0.6) for n, t in enumerate(times))
     shots = tuple(Shot(start, start + 6, Framing.WIDE) for start in range(0, SECONDS, 6))
     replays = tuple(Replay(e.time + 8, e.time + 20, 0.9, e.time) for e in events[::8])
-    with touchline.create_project(folder / "match.mp4") as project, project.transaction():
+    with touchline.create_project(video, out) as project, project.transaction():
         project.save_analysis(Analysis(FootageKind.BROADCAST, shots, replays, events, events * 4))
         for moment in times:
             project.events.add("press", moment + 2)

@@ -12,6 +12,8 @@ from touchline.review.room import Room
 from touchline.review.routes import downloads, incidents, match, projects, start
 from touchline.review.routes.common import Json
 
+_STATUSES: dict[type, int] = {ConflictError: 409, OutOfBounds: 403}
+
 
 def make_app(room: Room) -> FastAPI:
     """The app trusts whoever reaches it, so serve it only behind a `Guard`."""
@@ -29,8 +31,7 @@ def make_app(room: Room) -> FastAPI:
 
 
 def _refuse(request: Request, error: Exception) -> Response:
-    status = {ConflictError: 409, OutOfBounds: 403}.get(type(error), 400)
-    return Json({"detail": cause_of(error)}, status)
+    return Json({"detail": cause_of(error)}, _STATUSES.get(type(error), 400))
 
 
 def _refuse_malformed(request: Request, error: RequestValidationError) -> Response:

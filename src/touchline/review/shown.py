@@ -66,6 +66,7 @@ class Shown:
             "withheld": self._room.withholds(incident),
             "decision": _gist(incident.properties),
             "stood": incident.stood,
+            "card_stood": incident.card_stood,
         }
 
     @cached_property

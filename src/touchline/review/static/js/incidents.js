@@ -93,11 +93,12 @@ function cells(row, project) {
     h("div", h("strong.clipped", row.title), h("small.clipped", about.filter(Boolean).join(" · "))),
     project.dataset ? truth : twoLines(row.call, "Not recorded"),
     row.withheld ? hidden() : twoLines(row.suggestion, "Open it to ask the model"),
-    h(".row", twoLines(row.decision, "Not decided"), spacer(), stoodBadge(row.stood)),
+    h(".row", twoLines(row.decision, "Not decided"), spacer(), stoodBadge(row)),
   ];
 }
 
-export function stoodBadge(stood) {
-  if (stood === null) return null;
-  return stood ? h("span.badge.good", "Call stands") : h("span.badge.warn", "Overturned");
+export function stoodBadge({ stood, card_stood }) {
+  if (stood === false) return h("span.badge.warn", "Overturned");
+  if (card_stood === false) return h("span.badge.warn", "Other card");
+  return stood && h("span.badge.good", "Call stands");
 }

@@ -21,6 +21,10 @@ class Pulse extends EventTarget {
     });
   }
 
+  analysesOf(project) {
+    return this.state.tasks.filter((task) => task.kind === "analysis" && task.project === project);
+  }
+
   async beat() {
     clearTimeout(this.#timer);
     const [number, project] = [++this.#beats, this.#project];

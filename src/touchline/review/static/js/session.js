@@ -21,10 +21,11 @@ function enqueue(work) {
 const typing = () => document.querySelector("[data-unsaved]") !== null;
 addEventListener("beforeunload", (event) => (waiting || typing()) && event.preventDefault());
 
-/** Events: "change" when `data` is new, and "saving" when `status` is. */
+/** Events: "change" when `data` is new, "saving" when `status` is, "analysed" and "gone". */
 export class Session extends EventTarget {
   status = "saved";
   #refreshing = null;
+  #analyses = new Set();
 
   /** `resource` is what the page shows: a path under the project's own. */
   static async open(key, resource, signal) {
@@ -66,7 +67,7 @@ export class Session extends EventTarget {
       if (!waiting) this.#report("saved");
       return answer;
     } catch (error) {
-      this.#report(error.status ? "saved" : "failed");
+      this.#report(error.status === CONFLICT ? "saved" : "failed");
       throw error;
     } finally {
       await this.refresh().catch((error) => this.#fail(error));
@@ -111,7 +112,7 @@ export class Session extends EventTarget {
   async #send(method, path, body) {
     const headers = { "Touchline-Revision": this.revision };
     try {
-      const answer = await api(method, this.path(path), body, headers);
+      const answer = await api(method, this.path(path), body, { headers });
       this.revision = answer.revision;
       return answer;
     } catch (error) {
@@ -125,7 +126,12 @@ export class Session extends EventTarget {
 
   #catchUp() {
     const { revision, blind } = pulse.state;
-    const behind = revision > this.revision || blind !== this.project.blind;
+    const known = this.#analyses.size;
+    for (const { id, state } of pulse.analysesOf(this.key))
+      if (state === "done") this.#analyses.add(id);
+    const analysed = this.#analyses.size > known;
+    if (analysed) this.dispatchEvent(new Event("analysed"));
+    const behind = analysed || revision > this.revision || blind !== this.project.blind;
     if (behind && !waiting && !typing()) this.refresh().catch((error) => this.#fail(error));
   }
 

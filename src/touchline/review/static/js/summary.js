@@ -6,6 +6,9 @@ import { count, labelWords, percent } from "./lib/format.js";
 import { showProjectShell } from "./shell.js";
 
 const COLUMNS = ["Type of foul", "Decided", "Call stood", "Card stood", "No card", "Yellow", "Red"];
+const NOTE =
+  "A call counts once it is recorded, and in a grey area it stands. " +
+  "The last three columns count your severities; a borderline one is half of each.";
 
 export function page(session) {
   const { key } = session;
@@ -42,7 +45,7 @@ function report(session, { rows, total, undecided }) {
       rate("of card calls stood", total.cards_stood, total.cards_called),
     ),
     h("table", h("thead", head), h("tbody", rows.map(line)), h("tfoot", line(total))),
-    h("p.muted", "A call counts once it is recorded. In a grey area the call on the pitch stands."),
+    h("p.muted", NOTE),
   ];
 }
 

@@ -31,7 +31,7 @@ export class AlignmentBar {
     this.#draw();
     const path = session.path(`${session.resource}/alignment`);
     const failed = (error) => [{ problem: error.message }];
-    const proposals = possible ? await get(path).catch(failed) : [];
+    const proposals = possible ? await get(path, session.signal).catch(failed) : [];
     if (question === this.#question && !session.signal.aborted) this.#show(proposals);
   }
 

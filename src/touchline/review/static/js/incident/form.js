@@ -14,7 +14,7 @@ export function decisionForm(session) {
   session.watch(({ incident }) => {
     note.show(incident.note);
     fill(state, stateBadge(incident));
-    fill(stood, stoodBadge(incident.stood));
+    fill(stood, stoodBadge(incident));
   });
   const element = h(
     ".form",

@@ -32,6 +32,7 @@ class Suggestion {
   #views = 0;
   /** What is on show or being judged, so that an answer that comes too late is dropped. */
   #question = null;
+  #request = null;
 
   constructor(session) {
     this.session = session;
@@ -62,8 +63,12 @@ class Suggestion {
     if (question !== this.#question || session.signal.aborted) return;
     const views = [...Array(this.#views).keys()].filter((index) => !this.#unticked.has(index));
     const path = session.path(`${session.resource}/suggestion`);
-    const answer = await api("POST", path, { views }).catch((error) => error);
-    if (question !== this.#question) return;
+    // A browser has only six connections, so an answer that is no longer wanted must not hold one.
+    this.#request?.abort();
+    this.#request = new AbortController();
+    const signal = AbortSignal.any([session.signal, this.#request.signal]);
+    const answer = await api("POST", path, { views }, { signal }).catch((error) => error);
+    if (question !== this.#question || signal.aborted) return;
     const again = () => {
       this.#question = null;
       this.#unticked.clear();

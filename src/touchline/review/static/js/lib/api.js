@@ -7,9 +7,10 @@ export class Refusal extends Error {
   }
 }
 
-export async function api(method, path, body, headers = {}) {
+export async function api(method, path, body, { headers, signal } = {}) {
   const response = await fetch(`api/${path}`, {
     method,
+    signal,
     headers: { "Content-Type": "application/json", ...headers },
     body: body && JSON.stringify(body),
   }).catch(() => {
@@ -20,6 +21,6 @@ export async function api(method, path, body, headers = {}) {
   throw new Refusal(detail ?? `The server failed (${response.status})`, response.status);
 }
 
-export const get = (path) => api("GET", path);
+export const get = (path, signal) => api("GET", path, undefined, { signal });
 export const query = (values) => `?${new URLSearchParams(values)}`;
 export const footageUrl = (key) => `footage/${key}`;

@@ -38,7 +38,6 @@ const PATHS = {
   filter: "M4 6h16M7 12h10M10 18h4",
   search: "M10.5 4a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM15.5 15.5L20 20",
   folder: "M3 6h6.5l2 2.5H21V19H3z",
-  home: "M4 11l8-7 8 7v9h-5.5v-6h-5v6H4z",
   video: "M3 6.5h13v11H3zM16 10.5l5-3v9l-5-3",
   reel: "M4 4h16v16H4zM8 4v16M16 4v16M4 9h4M4 15h4M16 9h4M16 15h4",
   project: "M3 5h18v14H3zM12 5v14M12 9.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5z",

@@ -28,6 +28,7 @@ export class Match extends EventTarget {
     this.duration = session.project.duration;
     this.#openPlayer(Number(time ?? sessionStorage.getItem(session.key)) || 0);
     session.watch(() => this.#sift());
+    session.addEventListener("analysed", () => this.#reloadAnalysis());
   }
 
   get data() {
@@ -119,7 +120,7 @@ export class Match extends EventTarget {
     if (this.player.clip) this.player.clip = null;
   }
 
-  async reloadAnalysis() {
+  async #reloadAnalysis() {
     this.analysis = await get(this.session.path("analysis"));
     await this.session.refresh();
     this.dispatchEvent(new Event("analysis"));

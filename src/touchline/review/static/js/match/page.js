@@ -23,7 +23,7 @@ export function page(session, analysis) {
   const bar = controls(match, timeline);
   bindKeys(session.signal, "Events", () => eventKeys(match));
   const stage = h(".stage", tagRail(match), match.screen);
-  const work = h(".work", analysisNotice(match), stage, bar, timeline.element);
+  const work = h(".work", analysisNotice(session), stage, bar, timeline.element);
   return h(".page.match", work, sidePanel(match));
 }
 
@@ -53,9 +53,8 @@ function sidePanel(match) {
   return h("aside.side", h(".tabs", { role: "tablist", onkeydown }, tabs), panels);
 }
 
-/** Offers the analysis until there is one, and takes in its result when it ends. */
-function analysisNotice(match) {
-  const { session } = match;
+/** Offers the analysis until there is one. */
+function analysisNotice(session) {
   const notice = h(
     ".notice.calm",
     icon("model"),
@@ -63,15 +62,9 @@ function analysisNotice(match) {
     spacer(),
     button("Analyse…", () => askToAnalyse(session)),
   );
-  const seen = new Set(pulse.state.tasks.filter((task) => !isBusy(task)).map(({ id }) => id));
   const update = () => {
-    const tasks = pulse.state.tasks.filter(
-      (t) => t.kind === "analysis" && t.project === session.key,
-    );
-    notice.hidden = session.project.analysed || !session.project.footage || tasks.some(isBusy);
-    for (const { id, state } of tasks) {
-      if (state === "done" && !seen.has(id) && seen.add(id)) match.reloadAnalysis();
-    }
+    const { analysed, footage } = session.project;
+    notice.hidden = analysed || !footage || pulse.analysesOf(session.key).some(isBusy);
   };
   pulse.addEventListener("beat", update, { signal: session.signal });
   session.watch(update);

@@ -24,6 +24,7 @@ export class Rows {
   constructor(timeline) {
     Object.assign(this, { timeline, match: timeline.match });
     this.canvas.onpointermove = (event) => this.#hover(this.hit(event));
+    this.element.onscroll = () => this.#hintAtMore();
     this.match.on("events", () => this.#name());
     this.match.on("selection", () => this.#reveal());
   }
@@ -37,6 +38,7 @@ export class Rows {
     );
     this.canvas.style.cssText = `width: ${width}px; height: ${height}px`;
     context.scale(devicePixelRatio, devicePixelRatio);
+    this.#hintAtMore();
     const selected = this.trimmed ?? this.match.selected;
     for (const [index, row] of this.rows.entries()) {
       for (const item of row.items) {
@@ -64,6 +66,12 @@ export class Rows {
     });
     const middle = ({ start, end }) => apart((start + end) / 2);
     return { row, item: under?.sort((a, b) => middle(a) - middle(b))[0] };
+  }
+
+  /** Many systems show no scroll bar until one scrolls. */
+  #hintAtMore() {
+    const { scrollTop, clientHeight, scrollHeight, classList } = this.element;
+    classList.toggle("more", scrollTop + clientHeight < scrollHeight - 2);
   }
 
   #extent({ start, end }) {

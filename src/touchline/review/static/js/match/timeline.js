@@ -23,7 +23,7 @@ export class Timeline {
     this.ruler = new Ruler(this);
     this.rows = new Rows(this);
     this.#build();
-    onResize(this.ruler.element, match.signal, () => this.draw());
+    onResize(this.element, match.signal, () => this.draw());
     match.player.addEventListener("time", () => this.#follow());
     match.on("events", () => this.draw());
     match.on("selection", () => this.draw());
@@ -83,6 +83,7 @@ export class Timeline {
       scroller,
       over,
     );
+    setStyle(this.element, { "--rows": this.rows.rows.length });
     this.element.prepend(splitter(this.element));
     this.ruler.element.onpointerdown = (down) => this.#press(down);
     this.rows.canvas.onpointerdown = (down) => this.#press(down, this.rows.hit(down));
