@@ -9,7 +9,11 @@ from sklearn.metrics import average_precision_score, precision_recall_curve
 from touchline.domain.event import Event
 from touchline.metrics.localisation import match_detections, score_detections, score_proposals
 from touchline.metrics.overlap import soft_nms
-from touchline.metrics.recognition import mean_average_precision, score_labels, with_background
+from touchline.metrics.recognition import mean_average_precision, score_labels
+
+
+def with_background(truth):
+    return np.column_stack([~truth.any(1), truth.astype(bool)])
 
 
 def event(start, end, score=None, label="goal"):

@@ -12,6 +12,7 @@ from touchline.domain.errors import ModelError
 from touchline.domain.event import Event, Replay
 from touchline.domain.labels import CARD, CARDS, SOCCERNET_NAMES
 from touchline.domain.shot import Shot
+from touchline.domain.timeline import family
 from touchline.models import Model, Network
 
 TASK = "broadcast"
@@ -60,10 +61,8 @@ class Director:
         for replay in replays:
             if replay.score < LIKELY:
                 continue
-            if joined and (joined[-1].end, joined[-1].live_time) == (
-                replay.start,
-                replay.live_time,
-            ):
+            touches = joined and joined[-1].end == replay.start
+            if touches and joined[-1].live_time == replay.live_time:
                 earlier = joined.pop()
                 share = replay.duration / (replay.end - earlier.start)
                 score = earlier.score + share * (replay.score - earlier.score)
@@ -106,4 +105,4 @@ def fold_cards(events: Iterable[Event]) -> list[Event]:
 
 def as_cards(events: Iterable[Event]) -> list[Event]:
     """Labelled events as `shown` names them."""
-    return [replace(event, label=CARD) if event.label in CARDS else event for event in events]
+    return [replace(event, label=family(event.label)) for event in events]

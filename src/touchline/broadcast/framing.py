@@ -14,9 +14,8 @@ FRAMING_FILE = "framing.onnx"
 
 class FramingModel:
     def __init__(self, model: Model | None = None) -> None:
-        self._network = Network(
-            (model or open_model("shots")).file(FRAMING_FILE), threads=1, small=True
-        )
+        model = model or open_model("shots")
+        self._network = Network(model.file(FRAMING_FILE), threads=1, small=True)
 
     def wide_probability(self, pictures: Sequence[np.ndarray]) -> np.ndarray:
         """For RGB pictures of any size, the probability that each is a wide view."""

@@ -1,10 +1,9 @@
 """Predictions for SoccerDB's tasks: a table of scores or spans, or ActivityNet's results file."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +13,15 @@ from touchline.domain.errors import DataError
 from touchline.domain.event import UNLABELLED
 from touchline.domain.span import Span
 from touchline.formats.soccerdb_segments import CLASSES
-from touchline.formats.table import Table, decode, find_table, protected, read_bytes, unprotected
+from touchline.formats.table import (
+    Table,
+    csv_text,
+    decode,
+    find_table,
+    protected,
+    read_bytes,
+    unprotected,
+)
 from touchline.formats.times import decimal_mark, parse_score, parse_time
 from touchline.system.records import parse_json
 
@@ -52,14 +59,12 @@ class Prediction(NamedTuple):
 
 
 def write_predictions(predictions: Iterable[Prediction]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(COLUMNS)
-    for each in predictions:
-        names = map(protected, (each.segment, each.video, each.label))
-        times = (f"{each.span.start:.4f}", f"{each.span.end:.4f}") if each.span else ("", "")
-        writer.writerow([*names, *times, f"{each.score:.9g}"])
-    return text.getvalue()
+    return csv_text(chain([COLUMNS], map(_cells, predictions)), "\n")
+
+
+def _cells(row: Prediction) -> list[str]:
+    times = (f"{row.span.start:.4f}", f"{row.span.end:.4f}") if row.span else ("", "")
+    return [*map(protected, (row.segment, row.video, row.label)), *times, f"{row.score:.9g}"]
 
 
 def read_predictions(path: Path) -> Iterator[Prediction]:

@@ -1,7 +1,5 @@
 """Events as a table: written for spreadsheets, and read as people save them."""
 
-import csv
-import io
 import math
 import re
 from collections import Counter
@@ -12,7 +10,7 @@ from itertools import islice
 from touchline.domain.errors import DataError
 from touchline.domain.tag import MOST_EVENTS, Listing, Tag, by_group, check_count, details_of
 from touchline.domain.timeline import Status, TimelineEvent
-from touchline.formats.table import Table, find_table, protected, unprotected
+from touchline.formats.table import Table, csv_text, find_table, protected, unprotected
 from touchline.formats.times import decimal_mark, parse_score, parse_time, split_half
 
 COLUMNS = ("label", "time", "start", "end", "score", "status", "note")
@@ -48,15 +46,13 @@ def write_events_csv(events: Sequence[TimelineEvent]) -> str:
         for group, count in Counter(group for group, _ in event.details).items():
             widths[group] = max(widths[group], count)
     extra = [(group, index) for group in sorted(widths) for index in range(widths[group])]
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow([*COLUMNS, *(_detail_heading(group) for group, _ in extra)])
+    rows = [[*COLUMNS, *(_detail_heading(group) for group, _ in extra)]]
     for event in events:
         numbers = (f"{n:.3f}" for n in (event.time, event.start, event.end, event.certainty))
         details = {(g, i): t for g, ts in by_group(event.details).items() for i, t in enumerate(ts)}
         texts = (event.note, *(details.get(column, "") for column in extra))
-        writer.writerow([protected(event.label), *numbers, event.status, *map(protected, texts)])
-    return text.getvalue()
+        rows.append([protected(event.label), *numbers, event.status, *map(protected, texts)])
+    return csv_text(rows)
 
 
 def _detail_heading(group: str) -> str:

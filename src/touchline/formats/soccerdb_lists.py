@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from touchline.domain.errors import DataError
 from touchline.formats.soccerdb_segments import MOST_MEGABYTES
-from touchline.formats.table import Table, decode, find_table, read_bytes, unprotected
+from touchline.formats.table import Table, find_table, read_text, unprotected
 
 SEGMENTS_FILE = "seg_info.csv"
 KEY_FILES = {"train": "train_seg_key.csv", "valid": "val_seg_key.csv"}
@@ -23,7 +23,7 @@ class SoccerNetHalf(NamedTuple):
 
 def read_keys(path: Path) -> dict[str, int]:
     """Each segment's id, with its line. A spreadsheet may have added a header or columns."""
-    text = decode(read_bytes(path, MOST_MEGABYTES), path)
+    text = read_text(path, MOST_MEGABYTES)
     keys = {}
     for line, cells in Table(re.sub("[;\t|]", ",", text), path, ",", 1).rows():
         keys[unprotected(min(filter(None, cells), key=str.isdigit))] = line
@@ -35,7 +35,7 @@ def read_keys(path: Path) -> dict[str, int]:
 
 def read_video_map(path: Path) -> dict[str, SoccerNetHalf]:
     """The half that each video is in SoccerNet. SoccerDB's own videos are left out."""
-    table = find_table(decode(read_bytes(path, MOST_MEGABYTES), path), path, _is_header)
+    table = find_table(read_text(path, MOST_MEGABYTES), path, _is_header)
     if table is None:
         raise DataError(f"{path}: has no line with the columns {','.join(MAP_COLUMNS)}")
     (_, header), *rows = table.rows()

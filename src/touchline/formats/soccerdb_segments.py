@@ -1,7 +1,5 @@
 """SoccerDB's `seg_info.csv`: segments of videos, each with its classes and their shared bounds."""
 
-import csv
-import io
 import math
 import re
 from collections.abc import Iterable, Iterator
@@ -15,7 +13,14 @@ from touchline.domain.errors import DataError
 from touchline.domain.labels import SOCCERDB_NAMES
 from touchline.domain.span import Span
 from touchline.domain.tag import Listing, Tag
-from touchline.formats.table import Table, decode, find_table, protected, read_bytes, unprotected
+from touchline.formats.table import (
+    Table,
+    csv_text,
+    find_table,
+    protected,
+    read_text,
+    unprotected,
+)
 from touchline.formats.times import hours_clock, parse_time
 
 COLUMNS = (
@@ -79,15 +84,14 @@ def class_of(label: str) -> int:
 
 def write_segments(segments: Iterable[Segment]) -> str:
     """Times are widened to whole seconds."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(COLUMNS)
-    for each in segments:
-        names = map(protected, (each.id, each.video))
-        times = (n for s in (each.span, each.event) for n in (int(s.start), math.ceil(s.end)))
-        kinds = (" ".join(map(str, numbers)) for numbers in (each.classes, each.highlights))
-        writer.writerow([*names, *map(hours_clock, times), *kinds])
-    return text.getvalue()
+    return csv_text([COLUMNS, *map(_cells, segments)], "\n")
+
+
+def _cells(segment: Segment) -> list[str]:
+    names = map(protected, (segment.id, segment.video))
+    times = (n for s in (segment.span, segment.event) for n in (int(s.start), math.ceil(s.end)))
+    kinds = (" ".join(map(str, numbers)) for numbers in (segment.classes, segment.highlights))
+    return [*names, *map(hours_clock, times), *kinds]
 
 
 def read_segments(path: Path) -> list[Segment]:
@@ -96,7 +100,7 @@ def read_segments(path: Path) -> list[Segment]:
     Raises:
         DataError: Names the first line that is wrong.
     """
-    return parse_segments(decode(read_bytes(path, MOST_MEGABYTES), path), path)
+    return parse_segments(read_text(path, MOST_MEGABYTES), path)
 
 
 def is_segments(text: str, source: object) -> bool:

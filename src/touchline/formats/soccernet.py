@@ -2,17 +2,11 @@
 
 import json
 import logging
-import lzma
-import tarfile
-import zipfile
-import zlib
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from importlib.util import find_spec
 from itertools import groupby, pairwise
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, TypeAdapter
 
@@ -20,6 +14,8 @@ from touchline.domain.errors import DataError
 from touchline.domain.event import Event, Replay
 from touchline.domain.labels import SOCCERNET_NAMES
 from touchline.domain.shot import Framing, Shot, Transition
+from touchline.formats.soccernet_files import MatchFiles
+from touchline.system.output import StrPath
 from touchline.system.records import parse_json
 
 log = logging.getLogger(__name__)
@@ -33,14 +29,11 @@ CREDIT = "SoccerNet-v2 labels (Deliège et al., 2021), by its annotators"
 LABEL_OF = {theirs: ours for ours, theirs in SOCCERNET_NAMES.items()}
 
 _TRANSITIONS = {"logo": Transition.LOGO, "smooth": Transition.DISSOLVE}
-MOST_GIGABYTES = 1  # an archive's JSON is read into memory
-_BROKEN_ARCHIVE = (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError)
 _WIDE_CAMERAS = ("main", "spider")
 # A director cuts away from the live wide view about twice a minute. Where only the shots around
 # replays are labelled, hardly any such cut is.
 _FEWEST_CUTAWAYS_A_MINUTE = 0.5
 
-Record = TypeVar("Record")
 Name = Annotated[str, AfterValidator(lambda name: " ".join(name.split()))]
 _Word = Annotated[Name, AfterValidator(str.lower)]
 
@@ -106,62 +99,6 @@ class Half:
         ]
 
 
-class MatchFiles:
-    """The JSON files under `league/season/match/` in a folder, a zip or a tar archive."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._readers: dict[str, Callable[[], bytes]] = {}
-        if path.is_dir():
-            for file in (*path.glob("*/*/*/*.json"), *path.glob("*/*/*/*/*.json")):
-                self._add(file.as_posix(), file.read_bytes)
-        else:
-            self._unpack()
-
-    def matches(self, name: str) -> set[str]:
-        """The matches that have a file of this name."""
-        return {key.removesuffix(f"/{name}") for key in self._readers if key.endswith(f"/{name}")}
-
-    def has(self, match: str, name: str) -> bool:
-        return f"{match}/{name}" in self._readers
-
-    def parse(self, match: str, name: str, shape: TypeAdapter[Record]) -> Record:
-        read = self._readers.get(f"{match}/{name}")
-        if not read:
-            raise DataError(f"{self.path}: has no {name} for the match {match}")
-        return parse_json(read(), shape, f"{self.path}: {match}/{name}")
-
-    def _add(self, name: str, read: Callable[[], bytes]) -> None:
-        key = "/".join(name.replace("\\", "/").split("/")[-4:])
-        if key in self._readers:
-            raise DataError(f"{self.path}: holds {key} twice; name the folder that you mean")
-        self._readers[key] = read
-
-    def _check_size(self, size: int) -> None:
-        if size > MOST_GIGABYTES * 1e9:
-            raise DataError(f"{self.path}: holds over {MOST_GIGABYTES} GB of JSON; unpack it first")
-
-    def _unpack(self) -> None:
-        try:
-            if zipfile.is_zipfile(self.path):
-                with zipfile.ZipFile(self.path) as zipped:
-                    wanted = [one for one in zipped.infolist() if one.filename.endswith(".json")]
-                    self._check_size(sum(one.file_size for one in wanted))
-                    for one in wanted:
-                        self._add(one.filename, partial(bytes, zipped.read(one)))
-                return
-            with tarfile.open(self.path) as archive:
-                size = 0
-                for member in archive:
-                    if member.name.endswith(".json") and (file := archive.extractfile(member)):
-                        self._check_size(size := size + member.size)
-                        self._add(member.name, partial(bytes, file.read()))
-        except (*_BROKEN_ARCHIVE, RuntimeError) as error:  # RuntimeError: a zip with a password
-            raise DataError(
-                f"{self.path}: not a folder of matches, nor a whole zip or tar archive of one"
-            ) from error
-
-
 class SoccerNet:
     """A copy of SoccerNet's labels.
 
@@ -173,16 +110,16 @@ class SoccerNet:
             else the lists of the SoccerNet package, where that is installed.
     """
 
-    def __init__(self, data: Path, splits: Path | None = None) -> None:
-        self.path = data
+    def __init__(self, data: StrPath, splits: StrPath | None = None) -> None:
+        self.path = data = Path(data)
         self._files = MatchFiles(data)
         if not self._files.matches(EVENTS_FILE) and (data / "labels.tar.xz").is_file():
             self._files = MatchFiles(data / "labels.tar.xz")
         if not self._files.matches(EVENTS_FILE):
             raise DataError(f"{data}: holds no league/season/match/{EVENTS_FILE}")
         near = (data / SPLITS_FILE, data.resolve().parent / SPLITS_FILE)
-        splits = splits or next(filter(Path.is_file, near), None)
-        self._lists = _read_splits(splits) if splits else self._official_splits()
+        lists = Path(splits) if splits else next(filter(Path.is_file, near), None)
+        self._lists = _read_splits(lists) if lists else self._official_splits()
 
     def matches(self, split: str, *, every_shot_labelled: bool = False) -> list[str]:
         """The matches of `train`, `valid` or `test`, as `league/season/match`."""
@@ -224,7 +161,7 @@ class SoccerNet:
     def _has_every_shot(self, match: str) -> bool:
         if "every_shot_labelled" in self._lists:
             return match in self._lists["every_shot_labelled"]
-        return match in self._files.matches(CAMERAS_FILE) and all(
+        return self.has_shots(match) and all(
             half.every_shot_labelled for half in self.halves(match)
         )
 

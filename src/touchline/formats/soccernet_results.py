@@ -10,7 +10,8 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from touchline.domain.event import Event
 from touchline.domain.labels import SOCCERNET_NAMES
-from touchline.formats.soccernet import HALVES, LABEL_OF, MatchFiles, Name
+from touchline.formats.soccernet import HALVES, LABEL_OF, Name
+from touchline.formats.soccernet_files import MatchFiles
 
 log = logging.getLogger(__name__)
 

@@ -1,9 +1,10 @@
 """Delimited text as spreadsheets save it: any separator, a title above, empty rows between."""
 
 import csv
+import io
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -23,6 +24,10 @@ def read_bytes(path: Path, megabytes: int) -> bytes:
     if len(data) > megabytes * 1_000_000:
         raise DataError(f"{path}: is over {megabytes} MB, which is too large for a list of events")
     return data
+
+
+def read_text(path: Path, megabytes: int) -> str:
+    return decode(read_bytes(path, megabytes), path)
 
 
 def decode(data: bytes, source: object) -> str:
@@ -94,3 +99,9 @@ def unprotected(cell: str) -> str:
 def _is_formula(cell: str) -> bool:
     """Apostrophes are looked past, so that one of the user's own survives a round trip."""
     return cell.lstrip().lstrip("'").lstrip().startswith(_FORMULA_STARTS)
+
+
+def csv_text(rows: Iterable[Iterable[object]], line_end: str = "\r\n") -> str:
+    """Cells that hold a user's text should be `protected`."""
+    csv.writer(text := io.StringIO(), lineterminator=line_end).writerows(rows)
+    return text.getvalue()

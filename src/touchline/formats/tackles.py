@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter
 
 from touchline.domain.errors import DataError
 from touchline.domain.foul import Action, FoulProperties, Offence
 from touchline.domain.incident import Incident, Origin
 from touchline.domain.view import View
 from touchline.formats.table import decode, find_table
+from touchline.system.records import check_shape
 
 _CLASSES = {"foul": Offence.OFFENCE, "clean": Offence.NO_OFFENCE}
 _SPLITS = ("train", "valid", "test")
@@ -82,8 +83,5 @@ def _rows(path: Path, shape: type[Row]) -> Iterator[Row]:
     for number, cells in lines:
         if any(cells[len(header) :]):
             raise DataError(f"{path}: line {number} has more cells than the first line")
-        try:
-            yield shape.model_validate(dict(zip(map(str.lower, header), cells, strict=False)))
-        except ValidationError as invalid:
-            first = invalid.errors()[0]
-            raise DataError(f"{path}: line {number}: {first['loc'][0]}: {first['msg']}") from None
+        row = dict(zip(map(str.lower, header), cells, strict=False))
+        yield check_shape(row, TypeAdapter(shape), f"{path}: line {number}")

@@ -15,7 +15,7 @@ from touchline.fouls.cutting import cut_clip
 from touchline.fouls.incidents import find_incidents
 from touchline.media import Recording, is_image
 from touchline.project import Project, is_project
-from touchline.system.output import StrPath, whole
+from touchline.system.output import StrPath, check_new_folder, whole
 from touchline.system.progress import track
 
 log = logging.getLogger(__name__)
@@ -49,8 +49,7 @@ def build_mvfoul(
     name, out = split_name(split), Path(out)
     if name is None:
         raise TouchlineError(f"unknown split {split!r}; choose {', '.join(FOLDERS)}")
-    if out.exists():
-        raise TouchlineError(f"{out}: already exists; choose a new folder")
+    check_new_folder(out)
     found: list[_Found] = []
     for source in dict.fromkeys(Path(source).resolve() for source in sources):
         if is_project(source):
@@ -80,7 +79,7 @@ def _from_project(folder: Path, split: str, decided: bool) -> Iterator[_Found]:
 
 
 def _from_soccernet(folder: Path, splits: StrPath | None) -> Iterator[_Found]:
-    labels = SoccerNet(folder, Path(splits) if splits else None)
+    labels = SoccerNet(folder, splits)
     videos = {
         (split, match, number): video
         for split in SPLITS

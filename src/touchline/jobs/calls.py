@@ -1,13 +1,12 @@
 """The match summary: how often the on-field call stood."""
 
-import csv
-import io
 import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from touchline.domain.call_summary import CallSummary, summarise, type_of
+from touchline.domain.call_summary import CallSummary, Row, summarise, type_of
 from touchline.domain.incident import Incident
+from touchline.formats.table import csv_text
 from touchline.project import Project
 from touchline.system.output import StrPath
 
@@ -28,14 +27,14 @@ def summarise_calls(projects: StrPath | Iterable[StrPath]) -> CallSummary:
 
 
 def summary_csv(project: Project) -> str:
-    summary, text = summarise(project.incidents), io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(COLUMNS)
-    for row in (*summary.rows, summary.total):
-        counts = row.decided, row.called, row.stood, row.cards_called, row.cards_stood
-        shares = row.rate, row.card_rate, *row.severities
-        writer.writerow([row.action, *counts, *("" if s is None else f"{s:.3f}" for s in shares)])
-    return text.getvalue()
+    summary = summarise(project.incidents)
+    return csv_text([COLUMNS, *map(_cells, (*summary.rows, summary.total))])
+
+
+def _cells(row: Row) -> list[object]:
+    counts = row.decided, row.called, row.stood, row.cards_called, row.cards_stood
+    shares = row.rate, row.card_rate, *row.severities
+    return [row.action, *counts, *("" if share is None else f"{share:.3f}" for share in shares)]
 
 
 def summary_page(project: Project) -> str:

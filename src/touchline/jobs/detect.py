@@ -27,7 +27,7 @@ from touchline.objects.tracker import ObjectTracker, in_a_still
 from touchline.objects.tracks import Tracks
 from touchline.system.ahead import ahead
 from touchline.system.extras import require_train_extra
-from touchline.system.output import StrPath, whole
+from touchline.system.output import StrPath, check_new_folder, whole
 from touchline.system.progress import report, track
 
 log = logging.getLogger(__name__)
@@ -125,8 +125,7 @@ def _check_outputs(source: Path, outputs: dict[str, Path]) -> None:
     if (overlay := outputs.get("overlay")) is None:
         return
     if source.is_dir():
-        if overlay.exists():  # replacing a folder could take a user's own files with it
-            raise TouchlineError(f"{overlay}: already exists; name a new folder for the overlays")
+        check_new_folder(overlay)
         if overlay.suffix.lower() == ".mp4" or is_image(overlay):
             raise TouchlineError(f"{overlay}: the overlay of a folder is a folder, not a file")
         if any(overlay.resolve() in path.resolve().parents for path in outputs.values()):

@@ -58,7 +58,7 @@ def evaluate_spotting(
     inputs = [Path(path) for path in (data, predictions, splits) if path]
     if save:
         check_output(Path(save), overwrite=overwrite, inputs=inputs)
-    labels = SoccerNet(Path(data), Path(splits) if splits else None)
+    labels = SoccerNet(data, splits)
     matches = labels.matches(split, every_shot_labelled=every_shot_labelled or model is not None)
     if model is not None:
         results = _predict(Director(open_model(model, TASK)), labels, matches)
@@ -86,7 +86,7 @@ def evaluate_broadcast(
     """
     check_choice("mistakes", mistakes, CONDITIONS)
     director, random = Director(open_model(model, TASK)), np.random.default_rng(seed)
-    labels = SoccerNet(Path(data), Path(splits) if splits else None)
+    labels = SoccerNet(data, splits)
     matches = labels.matches(split, every_shot_labelled=True)
     halves = [half for match in matches for half in labels.halves(match) if half.shots]
     shots = [CONDITIONS[mistakes].spoil(Edit.of(half.shots), random).shots() for half in halves]

@@ -6,13 +6,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from touchline.domain.errors import DataError, ModelError, TouchlineError
+from touchline.domain.errors import DataError, ModelError, TouchlineError, check_choice
 from touchline.domain.incident import Incident
 from touchline.formats.mvfoul import split_name
 from touchline.formats.mvfoul_predictions import predictions_text, read_predictions
 from touchline.fouls.marking import TASKS, FoulScores, score_fouls
 from touchline.jobs.foul_data import find_sources, read_source, warn_of_problems
-from touchline.jobs.foul_studies import Examiner, check_studies
+from touchline.jobs.foul_studies import STUDIES, Examiner
 from touchline.metrics.confusion_plot import plot_confusion
 from touchline.system.output import StrPath, check_output, whole, write_text
 
@@ -124,7 +124,8 @@ def _evaluate_model(
     password: str | None,
     overwrite: bool,
 ) -> FoulEvaluation:
-    check_studies(studies)
+    for study in studies:
+        check_choice("study", study, STUDIES)
     examiner = Examiner(model)
     if not examiner.tasks:
         raise ModelError(

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from touchline.domain.errors import DataError
+from touchline.domain.foul import Action
 from touchline.domain.incident import Incident
 from touchline.formats.mvfoul import Split, find_splits, is_mvfoul, read_split
 from touchline.formats.tackles import read_stills, still_splits
@@ -54,8 +55,13 @@ def read_source(source: Path, password: str | None) -> Split:
     if _is_project(source):
         return _read_project(source)
     if still_splits(source):
-        return Split([one for one in read_stills(source, {}) if is_image(one.views[0].source)], [])
+        return Split(read_pictures(source, {}), [])
     return read_split(source, password)
+
+
+def read_pictures(split: Path, types: dict[str, Action]) -> list[Incident]:
+    """A folder of stills, less the files in it that are no pictures."""
+    return [one for one in read_stills(split, types) if is_image(one.views[0].source)]
 
 
 def _read_project(source: Path) -> Split:

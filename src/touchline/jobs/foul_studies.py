@@ -4,7 +4,7 @@ import copy
 import logging
 from collections.abc import Sequence
 
-from touchline.domain.errors import DataError, MediaError, TouchlineError
+from touchline.domain.errors import DataError, MediaError
 from touchline.domain.foul import Offence
 from touchline.domain.incident import Incident
 from touchline.domain.view import View
@@ -23,12 +23,6 @@ STUDIES = ("views", "context")
 VIEW_SETS = {"L": [0], "R1": [1], "L+R1": [0, 1], "R1+R2": [1, 2], "L+R1+R2": [0, 1, 2]}
 # The paper's 16 frames at 5, 8, 12 and 16 frames a second.
 CONTEXTS = (16 / 5, 16 / 8, 16 / 12, 1.0)
-
-
-def check_studies(studies: Sequence[str]) -> None:
-    for study in studies:
-        if study not in STUDIES:
-            raise TouchlineError(f"unknown study {study!r}; choose {' or '.join(STUDIES)}")
 
 
 class Examiner:

@@ -12,7 +12,7 @@ from touchline.formats.coco import write_labels
 from touchline.jobs.detect import check_rate, load_detector
 from touchline.media import Video
 from touchline.objects.detector import BUNDLED, MIN_SCORE, Detector
-from touchline.system.output import StrPath, whole
+from touchline.system.output import StrPath, check_new_folder, whole
 from touchline.system.progress import report, track
 
 FAINTEST = 0.1
@@ -44,8 +44,7 @@ def hard_frames(
     check_rate(rate)
     if count < 1:
         raise TouchlineError(f"--count must be at least 1, not {count}")
-    if Path(out).exists():
-        raise TouchlineError(f"{out}: already exists; name a new folder")
+    check_new_folder(Path(out))
     footage, detector = Video(video), load_detector(model)
     chosen = _hardest(_look_through(footage, detector, rate), count, gap)
     footage.warn_of_damage()

@@ -68,7 +68,7 @@ def judge_incident(
     if not used:
         lost = aligned[min(ticked)]
         raise ProjectError(f"{lost.view.source}: {lost.problem}; set its contact")
-    judge = model if isinstance(model, Judge) else load_judge(model)
+    judge = load_judge(model)
     verdict = judge.verdict([aligned[n].view for n in used])
     weighed = dict(zip(used, verdict.views, strict=True))
     listed = (

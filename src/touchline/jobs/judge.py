@@ -24,8 +24,10 @@ log = logging.getLogger(__name__)
 STARTER = "fouls"
 
 
-def load_judge(model: StrPath = STARTER) -> Judge:
+def load_judge(model: StrPath | Judge = STARTER) -> Judge:
     """Load a foul model once, to judge many incidents with it."""
+    if isinstance(model, Judge):
+        return model
     opened = open_model(model, "fouls")
     settings = opened.settings(FoulSettings)
     framing = None
@@ -49,7 +51,7 @@ def judge(
         contacts: When the contact shows in the first views, in order. The others are proposed.
         speeds: Seconds of play per second of video for the first views; 0.25 is slow motion.
     """
-    loaded = model if isinstance(model, Judge) else load_judge(model)
+    loaded = load_judge(model)
     given = list(views) if isinstance(views, Sequence) and not isinstance(views, str) else [views]
     ready = [view for view in given if isinstance(view, View)]
     paths = [Path(view) for view in given if not isinstance(view, View)]
@@ -68,7 +70,7 @@ def judge_project(
     """
     from touchline.project import Project
 
-    loaded = model if isinstance(model, Judge) else load_judge(model)
+    loaded = load_judge(model)
     judged = []
     with Project(project) as opened:
         opened.sources.present()  # Says so once if the videos have moved.

@@ -34,7 +34,7 @@ def train_broadcast(
 
     check_choice("preset", preset, PRESETS)
     recipe = replace(PRESETS[preset], epochs=epochs or PRESETS[preset].epochs)
-    learn, check = _divide(SoccerNet(Path(data), Path(splits) if splits else None))
+    learn, check = _divide(SoccerNet(data, splits))
     matches = [sorted({half.match for half in halves}) for halves in (learn, check)]
     run = Run(Path(out), f"broadcast, {recipe}, {matches}", seed, device, overwrite=overwrite)
     return train(learn, check, recipe, run)

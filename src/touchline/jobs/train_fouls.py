@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from touchline.domain.errors import DataError, TouchlineError, check_choice
 from touchline.domain.incident import Incident
-from touchline.formats.tackles import read_stills, read_types, still_splits
-from touchline.jobs.foul_data import read_foul_data
+from touchline.formats.tackles import read_types, still_splits
+from touchline.jobs.foul_data import read_foul_data, read_pictures
 from touchline.jobs.judge import follower
-from touchline.media import is_image
 from touchline.models import Model
 from touchline.system.device import in_training
 from touchline.system.extras import require_train_extra
@@ -118,7 +117,7 @@ def _read(
     for name, incidents in splits.items():
         incidents += videos.get(name, [])
         for split in (folders[name] for folders in stills.values() if name in folders):
-            incidents += [one for one in read_stills(split, known) if is_image(one.views[0].source)]
+            incidents += read_pictures(split, known)
     if types and not any(one.origin and one.origin.match in known for one in splits["train"]):
         raise DataError(f"{types}: names none of the training stills' groups, such as g012")
     if not any(one.properties for one in splits["train"]):

@@ -36,11 +36,6 @@ class LabelScores:
     labels: dict[str, LabelScore]
 
 
-def with_background(truth: np.ndarray) -> np.ndarray:
-    """Put a column before the others that is true where none of them is."""
-    return np.column_stack([~truth.any(1), truth.astype(bool)])
-
-
 def score_labels(truth: np.ndarray, scores: np.ndarray, labels: Sequence[str]) -> LabelScores:
     """`truth` and `scores` are (segments, labels). Background counts if it is a column."""
     columns = zip(labels, truth.T, scores.T, strict=True)

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter
 
 from touchline.domain.errors import ModelError
 from touchline.system.output import StrPath, check_output, whole
-from touchline.system.records import parse_json
+from touchline.system.records import check_shape, parse_json
 
 FORMAT = 1
 CARD_FILE = "model.json"
@@ -57,11 +57,8 @@ class Model:
 
     def settings(self, shape: type[Settings]) -> Settings:
         """The card's sampling, normalisation and calibration, in the task's own record."""
-        try:
-            return shape.model_validate(self.card.settings)
-        except ValidationError as invalid:
-            first = invalid.errors()[0]
-            raise ModelError(f"{self.folder}: setting {first['loc']}: {first['msg']}") from invalid
+        source = f"{self.folder}: settings"
+        return check_shape(self.card.settings, TypeAdapter(shape), source, ModelError)
 
     def file(self, name: str) -> Path:
         """A file of this model. Nothing outside its folder is given out."""

@@ -29,6 +29,12 @@ def check_output(path: Path, *, overwrite: bool = False, inputs: Iterable[Path] 
         raise TouchlineError(f"{path}: already exists; choose another name or pass --overwrite")
 
 
+def check_new_folder(folder: Path) -> None:
+    """For an output that is never replaced: a folder may hold a user's own files too."""
+    if folder.exists():
+        raise TouchlineError(f"{folder}: already exists; name a new folder")
+
+
 def check_writable(folder: Path) -> None:
     """Refuse a folder that can neither be written in nor be made."""
     nearest = next(filter(Path.exists, (folder, *folder.parents)), folder)

@@ -78,12 +78,8 @@ class Unseen:
         targets = target_rows(self.examples, task, labels)
         targets *= class_weights(targets) if balance else 1
         targets += 1 / len(targets)
-        losses = [
-            -(
-                targets * np.log(softmax((self.logits[task] / temperature).astype(float)) + 1e-12)
-            ).sum()
-            for temperature in TEMPERATURES
-        ]
+        cooled = (softmax((self.logits[task] / each).astype(float)) for each in TEMPERATURES)
+        losses = [-(targets * np.log(shares + 1e-12)).sum() for shares in cooled]
         least = 1 / len(labels) + LEAST_LEAD * (1 - 1 / len(labels))
         return Head(labels=tuple(labels), temperature=TEMPERATURES[np.argmin(losses)], least=least)
 
