@@ -165,7 +165,10 @@ def index(scratch):
 
 
 def reedits(scratch):
-    """Real pictures cut to real shot lists. They do not show the events, so it learns replays."""
+    """Real pictures cut to real shot lists. They do not show the events, so it learns replays.
+
+    The network's regularisation was chosen on these, so this is no test score.
+    """
     projects = []
     for reedit in (*DEVELOPMENT, SPEED):
         replayed = (Span(shot["start"], shot["end"]) for shot in reedit.shots() if shot["replay"])

@@ -95,7 +95,8 @@ def read_soccerdb(segments: Path, shelf: Shelf) -> Iterator[LabelledVideo]:
 
 def _sides(segments: Path, rows: Sequence[table.Segment]) -> dict[str, str]:
     """The side of each segment that a key list names."""
-    ids, sides = {row.id for row in rows}, {}
+    ids = {row.id for row in rows}
+    sides: dict[str, str] = {}
     for side, path in ((side, segments.with_name(name)) for side, name in lists.KEY_FILES.items()):
         keys = lists.read_keys(path) if path.is_file() else {}
         if twice := next((key for key in keys if key in sides), None):

@@ -23,8 +23,8 @@ def sound_levels(footage: Footage) -> np.ndarray:
         return np.full((steps, LEVELS), SILENCE, np.float32)
     batches = spectrum.spectra(footage.sound(rate=spectrum.RATE))
     powers = np.concatenate([*map(_powers, batches), np.zeros((1, LEVELS))])
-    firsts = (np.arange(steps) - 0.5) / RATE / spectrum.STEP_SECONDS
-    firsts = firsts.round().astype(int).clip(0, len(powers) - 1)
+    starts = (np.arange(steps) - 0.5) / RATE / spectrum.STEP_SECONDS
+    firsts = starts.round().astype(int).clip(0, len(powers) - 1)
     counts = np.diff(firsts, append=len(powers)).clip(1)
     means = np.add.reduceat(powers[:, : len(_BANDS)], firsts) / counts[:, None]
     peaks = np.maximum.reduceat(powers[:, len(_BANDS) :], firsts)

@@ -12,7 +12,7 @@ _Y, _X = (
 )
 _CELLS = np.stack([_X, _Y], 1)
 _ASPECT = np.array([1, GRID[0] / GRID[1]], np.float32)
-_CHUNK = 1024  # steps at once, so that a long match takes no more memory
+_CHUNK = 256  # steps at once, so that a long match takes no more memory
 _FIXTURE_GRID, _FIXTURE_SHARE = (128, 72), 0.35
 _FURTHEST_PASS = 0.12  # in one step
 

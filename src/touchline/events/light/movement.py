@@ -7,6 +7,7 @@ GRID = 18, 32  # rows and columns of every map of the picture
 SPECKS = 4
 CONTRAST = 24  # of 255, in the colour that differs most
 SPECK_SPACE = 64  # a ball lies alone in a square whose side is this part of the picture's width
+_PIXELS_TRIED = 200
 _GLIMPSE = 128, 72
 _TAPER = np.outer(*map(np.hanning, _GLIMPSE[::-1])).astype(np.float32)
 
@@ -38,12 +39,13 @@ def as_map(changed: np.ndarray) -> np.ndarray:
 def specks(changed: np.ndarray, planes: np.ndarray, ground: np.ndarray) -> np.ndarray:
     """(SPECKS, 3): x, y and strength of small, bright, lone things. One may be the ball."""
     height, width = changed.shape
-    places = np.flatnonzero(changed)
+    seen, behind = (picture.min(0).ravel() for picture in (planes, ground))
+    places = np.flatnonzero((changed.ravel() > 0) & (seen > behind))
+    strength = (seen[places] - behind[places]) / 255 * seen[places] / 255
+    if len(places) > _PIXELS_TRIED:
+        brightest = np.argpartition(-strength, _PIXELS_TRIED)[:_PIXELS_TRIED]
+        places, strength = places[brightest], strength[brightest]
     rows, columns = np.divmod(places, width)
-    seen, behind = (picture.reshape(3, -1)[:, places].min(0) / 255 for picture in (planes, ground))
-    brightness = (seen - behind).clip(0) * seen
-    brightest = np.argsort(-brightness)[: 50 * SPECKS]
-    rows, columns, strength = rows[brightest], columns[brightest], brightness[brightest]
     reach = max(3, width // SPECK_SPACE // 2)
     steps = np.arange(-reach, reach + 1)
     around = changed[

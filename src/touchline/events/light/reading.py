@@ -13,9 +13,10 @@ from touchline.events.light.watchers import RATE
 from touchline.metrics.overlap import soft_nms
 from touchline.models.probabilities import sigmoid
 
-FAINTEST = 0.01
+FAINTEST = 0.003
 UNCALIBRATED = (1.0, 0.5, 0.0)
 _DEVIATIONS = np.linspace(-3, 3, 49)
+_SUREST, _FALL = 6.0, 2.0  # in log-odds
 _CURVE_WEIGHT = 0.5  # of a second of the curve, against the tags' usual length
 
 
@@ -52,12 +53,16 @@ def find_candidates(
     times, heights = _peaks(sigmoid(moment.astype(float)), shape.blur * RATE)
     times = times.clip(max=np.floor(duration * 100) / 100)
     edges = (np.arange(len(inside) + 1) - 0.5) / RATE
-    area = np.concatenate([[0], np.cumsum(inside.clip(-5, 5), dtype=float)]) / RATE
+    area = np.concatenate([[0], np.cumsum(inside.clip(-_SUREST, _SUREST), dtype=float)]) / RATE
+
+    # A doubtful event ends where the curve falls away from it, though that is low all along.
+    level = (np.interp(times * RATE, np.arange(len(inside)), inside) - _FALL).clip(-_SUREST + 1, 0)
 
     def bound(usual: tuple[float, float], direction: int) -> np.ndarray:
         """Tags with a set lead and lag have no deviation, so the curve cannot move their ends."""
         tried = times[:, None] + direction * np.expm1(usual[0] + usual[1] * _DEVIATIONS).clip(0)
-        fit = _CURVE_WEIGHT * direction * np.interp(tried, edges, area) - _DEVIATIONS**2 / 2
+        above = np.interp(tried, edges, area) - level[:, None] * tried
+        fit = _CURVE_WEIGHT * direction * above - _DEVIATIONS**2 / 2
         return tried[np.arange(len(times)), fit.argmax(1)]
 
     bounds = np.column_stack([bound(shape.lead, -1), bound(shape.lag, 1)])

@@ -42,7 +42,7 @@ class Scaling:
 
     def __call__(self, described: Described) -> np.ndarray:
         """(2, steps, columns), with the look first."""
-        look = np.stack([described.look @ self.projection] * 2)
+        look = np.stack([described.look.astype(np.float32) @ self.projection] * 2)
         others = (np.concatenate(list(described.groups.values()), 2) - self.mean) * self.scale
         return np.concatenate([look, others], 2, dtype=np.float32).clip(-FURTHEST_OUT, FURTHEST_OUT)
 
@@ -61,16 +61,16 @@ def describe(features: Features) -> Described:
 def _in_both_views(
     columns_of: Callable[[Arrays, bool], Arrays], seen: Arrays, times: np.ndarray
 ) -> Arrays:
-    views = [columns_of(seen, mirrored) for mirrored in (False, True)]
-    return {
-        name: np.stack([_at(times, seen["times"], view[name]) for view in views])
-        for name in views[0]
-    }
+    plain, mirrored = (
+        {name: _at(times, seen["times"], rows) for name, rows in columns_of(seen, mirror).items()}
+        for mirror in (False, True)
+    )
+    return {name: np.stack([plain[name], mirrored[name]]) for name in plain}
 
 
 def _at(times: np.ndarray, taken: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """The rows of frames, in a straight line between those, at the times of the steps."""
-    result = np.empty((len(times), rows.shape[1]), np.float32)
+    result = np.empty((len(times), rows.shape[1]), np.float16)
     for number, column in enumerate(rows.T):
         result[:, number] = np.interp(times, taken, column)
     return result

@@ -4,7 +4,7 @@ Each member reads the match and its mirror image with the same weights, so that 
 teaches both. The difference of the two readings is kept too, for labels that do mean a side.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor, nn
@@ -15,7 +15,7 @@ DILATIONS = (1, 2, 4, 8, 16, 1)
 GROUP_DROPOUT, COLUMN_DROPOUT, CHANNEL_DROPOUT = 0.25, 0.1, 0.15
 OFFSET_NOISE, STEP_NOISE = 0.25, 0.25
 SIDE_GAIN = 0.5
-INSIDE_WEIGHT = 0.5
+INSIDE_WEIGHT, RELIANCE_WEIGHT = 0.5, 0.003
 
 
 class _Dense(nn.Module):
@@ -62,21 +62,29 @@ class LightNetwork(nn.Module):
     """
 
     group_of: Tensor
+    gain: Tensor
 
     def __init__(self, groups: Sequence[int], labels: int, members: int) -> None:
         super().__init__()
         self.groups, self.members = len(groups), members
-        self.register_buffer("group_of", torch.repeat_interleave(torch.tensor(groups)), False)
+        sizes = torch.tensor(groups)
+        self.register_buffer("group_of", torch.repeat_interleave(sizes), False)
+        # The few columns of the sound or the shots have as much say as the many of the ball.
+        self.register_buffer("gain", (sizes.float().mean() / sizes).sqrt()[self.group_of], False)
         self.entry = nn.Linear(sum(groups), members * WIDTH)
         self.blocks = nn.Sequential(*(_Block(members, dilation) for dilation in DILATIONS))
         self.head = _Dense(members, 2 * WIDTH, 2 * labels, gain=0.1)
 
     def forward(self, windows: Tensor) -> Tensor:
-        rows = self.entry(self._spoilt(windows) if self.training else windows)
+        rows = self.entry(self.gain * (self._spoilt(windows) if self.training else windows))
         rows = rows.flatten(0, 1).unflatten(2, (self.members, WIDTH)).movedim(2, 0).contiguous()
         plain, mirrored = self.blocks(rows).relu().unflatten(1, (-1, 2)).unbind(2)
         logits = self.head(torch.cat([plain + mirrored, SIDE_GAIN * (plain - mirrored)], -1))
         return logits.float().unflatten(-1, (2, -1)) - 3
+
+    def reliance(self) -> Tensor:
+        """A group lasso on the columns. With them all, a dozen examples are learnt by heart."""
+        return self.entry.weight.unflatten(0, (self.members, WIDTH)).norm(dim=1).sum(1).mean()
 
     def _spoilt(self, windows: Tensor) -> Tensor:
         """As another match might give them: shifted, noisy, and with some kinds missing."""
@@ -99,7 +107,9 @@ class Committee(nn.Module):
         return self.network(recording[None]).mean(0)[0]
 
 
-def light_loss(network: nn.Module, batch: dict[str, Tensor]) -> Tensor:
+def light_loss(
+    reliance: Callable[[], Tensor], network: nn.Module, batch: dict[str, Tensor]
+) -> Tensor:
     """Member n learns nothing from the steps of fold n, on which it is then scored."""
     logits = network(batch["windows"])
     losses = functional.binary_cross_entropy_with_logits(
@@ -107,4 +117,5 @@ def light_loss(network: nn.Module, batch: dict[str, Tensor]) -> Tensor:
     )
     members = torch.arange(len(logits), device=logits.device).view(-1, 1, 1)
     weights = batch["known"] * (batch["folds"] != members)[..., None]
-    return ((losses[..., 0, :] + INSIDE_WEIGHT * losses[..., 1, :]) * weights).sum(-1).mean()
+    wrong = (losses[..., 0, :] + INSIDE_WEIGHT * losses[..., 1, :]) * weights
+    return wrong.sum(-1).mean() + RELIANCE_WEIGHT * reliance()

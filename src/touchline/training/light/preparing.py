@@ -29,9 +29,9 @@ def fit_scaling(recordings: Iterable[Described]) -> Columns:
     """The look keeps its principal components. What never varied is silenced for good."""
     products, moments = np.zeros(()), np.zeros(())
     for described in recordings:
-        rows = np.concatenate(list(described.groups.values()), 2)
-        rows = rows.reshape(-1, rows.shape[2])
-        products = products + described.look.T @ described.look
+        rows = np.concatenate(list(described.groups.values()), 2, dtype=np.float32)
+        rows, look = rows.reshape(-1, rows.shape[2]), described.look.astype(np.float32)
+        products = products + look.T @ look
         moments = moments + np.stack([(rows**power).sum(0, float) for power in range(3)])
         groups = [group.shape[2] for group in described.groups.values()]
     count, total, squares = moments

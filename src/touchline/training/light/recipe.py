@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -50,7 +51,8 @@ def train(
         stored = list(_stored(data, load, columns, shapes, Path(folder)))
         learnt, checked = stored[: len(data.train)], stored[len(data.train) :] or stored
         schedule = Schedule(epochs or EPOCHS, BATCH, 4e-3, weight_decay=0.2, clip_norm=1.0)
-        fit(network, Windows(learnt, data.labels, _windows(data)), light_loss, None, schedule, run)
+        examples = Windows(learnt, data.labels, _windows(data))
+        fit(network, examples, partial(light_loss, network.reliance), None, schedule, run)
         held_out = HeldOut(network, checked, shapes)
     shapes = held_out.calibrated()
     settings = spotter.LightSettings(
