@@ -9,11 +9,6 @@ from touchline.domain.event import Event, Replay
 from touchline.domain.shot import Framing, Shot
 
 
-@pytest.fixture(autouse=True)
-def own_data_folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
-
-
 @pytest.fixture
 def video(tmp_path):
     """100 seconds, with a frame a second."""

@@ -11,11 +11,6 @@ SIZE = 320, 96
 OTHER_RATE = Fraction(30000, 1001)
 
 
-@pytest.fixture(autouse=True)
-def own_data_folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
-
-
 @pytest.fixture(scope="module")
 def videos(tmp_path_factory):
     """Ten seconds at 25 frames a second with a beep at 4 s, and six at 29.97."""
