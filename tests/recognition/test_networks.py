@@ -66,9 +66,10 @@ def test_imported_slowfast_gives_pytorchvideos_logits_on_a_real_clip(kinetics, r
     fast = as_kinetics(clip)
     with torch.no_grad():
         wanted = theirs([fast[:, :, torch.linspace(0, 31, 8).long()], fast]).numpy()
-    features, logits = Network(model.file("network.onnx"))(clip[None])
-    assert features.shape == (1, 2304) and wanted.std() > 0.1
-    assert abs(logits - wanted).max() < 1e-3
+    network = Network(model.file("network.onnx"))
+    features, logits = network(clip[None])
+    assert features.shape == (1, 2304) and abs(logits - wanted).max() < 1e-4
+    assert abs(network(255 - clip[None])[1] - wanted).max() > 1e-3  # they depend on the clip
 
     assert Recogniser(model).labels == []
     with pytest.raises(ModelError, match="knows no events"):

@@ -88,10 +88,11 @@ def _train_replays(data: EventData, request: Request, network: str | None) -> Mo
 
     settings, labels, detector = PRESETS[network or "sf-32"], [BACKGROUND, *data.labels], "objects"
     if base := _base(request, data):
-        settings, labels = base.settings(ClipSettings), class_labels(base) or labels
+        _check_labels(base, request.preset, data)
+    if base and class_labels(base):
+        settings, labels = base.settings(ClipSettings), class_labels(base)
         if network not in (None, settings.name):
             raise ModelError(f"{base.folder}: is {settings.name}, but --network says {network}")
-        _check_labels(base, request.preset, data)
         if (own := base.folder / DETECTOR_FOLDER).is_dir():
             detector = str(own)
     settings = settings.model_copy(update={"method": request.preset})

@@ -56,7 +56,7 @@ class ClipNetwork(nn.Module):
 
     def freeze_recognition(self, frozen: bool) -> None:
         """Leave only the layers for replays to learn. Frozen batch statistics stay as they are."""
-        shared = [part for part in (self.streams, self.classes, self.dropout) if part]
+        shared: list[nn.Module] = [self.streams, self.dropout, *filter(None, [self.classes])]
         for part in shared:
             part.requires_grad_(not frozen)
         self._frozen = shared if frozen else []

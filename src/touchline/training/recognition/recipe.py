@@ -47,11 +47,11 @@ def train(lesson: Lesson, request: Request) -> Model:
     with run.processes.main_process_first():
         learnt, checked = lesson.clips(run.folder / identity)
     validate = partial(_validate, checked, len(lesson.labels), workers) if lesson.valid else None
-    network.to(memory_format=torch.channels_last_3d)  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last_3d)
     for name, frozen, schedule in stages(lesson.settings, request.epochs, request.batch_size):
         network.freeze_recognition(frozen)
         fit(network, learnt, _loss, validate, schedule, run, stage=name, sampler=learnt.balanced())
-    truth = logits = np.zeros((0, len(lesson.outputs)))
+    truth = logits = np.zeros((0, len(lesson.outputs)), np.float32)
     if lesson.valid and run.processes.is_main_process:
         truth, logits = checked.targets, _logits(checked, workers, network.to(run.processes.device))
     card = lesson.card(start, truth, logits)
