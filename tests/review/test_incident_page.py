@@ -43,7 +43,9 @@ def test_an_incident_is_made_given_views_and_aligned(visit, project, camera):
     assert (shows(page, 1, "0:10.20"), shows(page, 2, "0:40.40")) == (51, 202)
     press(page, "v", "Shift+c")
     assert shows(page, 1, "0:10.00") == 50
-    press(page, "]", "]", "[")
+    press(page, "]", "]")
+    assert shows(page, 2, "0:40.80") == 204
+    press(page, "[")
     assert shows(page, 2, "0:40.60") == 203
 
     page.get_by_role("button", name="Add a view").click()

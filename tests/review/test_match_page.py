@@ -52,8 +52,8 @@ def test_a_newcomer_opens_a_video_analyses_it_and_finds_it_again(visit, video):
 def test_a_tag_is_saved_at_the_frame_on_screen_at_29_97(visit, camera):
     page = visit(camera)
     screen = page.wait_for_selector(".screen[data-state=picture]")
-    press(page, "Space")
-    expect(page.locator(".readout strong")).not_to_have_text(re.compile(r"0:00\.[0-4]"))
+    press(page, "j", "j", "j", "Space")  # so slowly that it cannot reach its end
+    expect(page.locator(".readout strong")).not_to_have_text(re.compile(r"0:00\.[01]"))
     press(page, "Space", "3")
     expect(page.get_by_role("option", name="Foul")).to_be_visible()
     with touchline.open_project(camera) as project:

@@ -15,7 +15,8 @@ function step(frames) {
 }
 
 function playOrPause() {
-  if (video.paused) video.play().catch(() => {}); // a pause may come first
+  if (video.paused)
+    video.play().catch(() => {}); // a pause may come first
   else video.pause();
 }
 

@@ -2,7 +2,7 @@
 
 import { get } from "./lib/api.js";
 import { button, emptyState, fill, h, spinner } from "./lib/dom.js";
-import { complain } from "./lib/toast.js";
+import { clearComplaint, complain } from "./lib/toast.js";
 import { pulse } from "./pulse.js";
 import { Session } from "./session.js";
 import { showShell } from "./shell.js";
@@ -45,6 +45,7 @@ function failure(error) {
 }
 
 async function route() {
+  clearComplaint();
   document.activeElement?.blur(); // saves what is being typed
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   current?.abort();

@@ -91,7 +91,7 @@ export class Tile {
       button(h("span.wordy", "Mark contact"), () => this.mark(), mark),
       tool("right", "Nudge a frame later", () => this.nudge(1), { key: "]" }),
       spacer(),
-      h("label.field", { title: about }, h("small.wordy", "Speed"), this.speed),
+      h("label.field", { title: about }, h("small", "Speed"), this.speed),
       size,
       tool(
         "more",

@@ -63,21 +63,23 @@ export function belongsToControl(event) {
   if (target.matches(TEXT)) return true;
   const name = keyName(event);
   const own = OWN_KEYS.some(([controls, keys]) => target.matches(controls) && keys.test(name));
-  if (own && target === clicked) target.blur();
-  else return own;
-  return false;
+  const kept = own && target !== clicked;
+  if (own && !kept) target.blur();
+  return kept;
 }
 
 addEventListener("pointerdown", () => (pointing = true), true);
 addEventListener("keydown", () => (pointing = false), true);
 addEventListener("focusin", ({ target }) => (clicked = pointing ? target : null));
 addEventListener("keydown", (event) => {
-  if (event.defaultPrevented || document.querySelector("dialog[open], :popover-open")) return;
-  if (event.key === "Escape" && event.target.matches(TEXT)) event.target.blur();
-  else if (!belongsToControl(event)) {
-    const commands = [...groups].reverse().flatMap((group) => group.commands());
-    runKey(event, commands);
-  }
+  if (!event.key || event.defaultPrevented || document.querySelector("dialog[open], :popover-open"))
+    return;
+  const name = keyName(event);
+  const leaves = event.target.matches(TEXT) && ["Escape", "Mod+Enter"].includes(name);
+  if (leaves) event.target.blur(); // which saves it
+  if (leaves ? name === "Escape" : belongsToControl(event)) return;
+  const commands = [...groups].reverse().flatMap((group) => group.commands());
+  runKey(event, commands);
 });
 
 function keycaps(name) {

@@ -13,9 +13,11 @@ export function toast(words) {
   setTimeout(() => element.remove(), SECONDS_SHOWN * 1000);
 }
 
-/** It stays until it is dismissed, or the next one comes. */
+export const clearComplaint = () => toasts.querySelector(".problem")?.remove();
+
+/** It stays until it is dismissed, the next one comes or the page is left. */
 export function complain(words) {
-  toasts.querySelector(".problem")?.remove();
+  clearComplaint();
   const dismiss = tool("close", "Dismiss", () => element.remove());
   const element = h(".toast.problem", { role: "alert" }, icon("warning"), h("p", words), dismiss);
   toasts.append(element);
