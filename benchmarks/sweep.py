@@ -1,4 +1,4 @@
-"""Times each job through Python and the command line, on small and large inputs, beside its floor.
+"""Times each job through Python, the command line and HTTP, beside its floor.
 
 Usage: python benchmarks/sweep.py [WORD...]    only the rows whose names hold every WORD
        python benchmarks/sweep.py start-up
@@ -7,6 +7,7 @@ It needs the ffmpeg program, and a quiet machine. `floors.py` says what a floor 
 
 import json
 import logging
+import os
 import shutil
 import subprocess
 import sys
@@ -22,6 +23,9 @@ from reedits import DATA
 import touchline
 from touchline.media import Video
 
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from rooms import Client, review_command
+
 TARGET = 1.5
 LIBRARIES = "import av, numpy, onnxruntime"
 EMPTY_COMMAND = "import typer\ndef main(word: str): pass\ntyper.run(main)"
@@ -35,12 +39,14 @@ class Job:
 
     Attributes:
         peer: Another program that does the same, in place of the floor.
+        http: What to open in the review room, and the requests that do the same work there.
     """
 
     call: Callable[[], object]
     words: list
     out: Path | None = None
     peer: Callable[[], object] | None = None
+    http: tuple[list, Callable[[Client], object]] | None = None
 
 
 def python(*words):
@@ -50,7 +56,12 @@ def python(*words):
 
 def analyze(source, folder):
     video, out = source.video(), folder / "match.touchline"
-    return Job(lambda: touchline.analyze(video, out).close(), ["analyze", video, "--out", out], out)
+    return Job(
+        lambda: touchline.analyze(video, out).close(),
+        ["analyze", video, "--out", out],
+        out,
+        http=([out], lambda room: room.ended(room.post(f"{room.project}/analysis"))),
+    )
 
 
 def detect(source, folder):
@@ -79,7 +90,14 @@ def follow(source, folder):
 
 def judge(source, folder):
     views = [source.video()] if source else sorted(DATA.glob("mvfoul-sample/action_0/*.mp4"))
-    return Job(lambda: touchline.judge(views), ["judge", *views])
+
+    def suggest(room):
+        incident = f"incidents/{room.read('incidents')['incidents'][0]['id']}"
+        room.read(f"{incident}/alignment")
+        room.post(f"{room.project}/{incident}/suggestion").raise_for_status()
+
+    http = ["--cameras", *(shutil.copy(view, folder) for view in views)], suggest
+    return Job(lambda: touchline.judge(views), ["judge", *views], http=http)
 
 
 def align(source, folder):
@@ -112,6 +130,8 @@ def reel(source, folder):
     project, out = tagged(source, folder, "goal", count, seconds), folder / "reel.mp4"
     minutes = count * seconds / 60
     clips = touchline.highlights(project, out, minutes=minutes)
+    with touchline.Project(project) as opened:
+        opened.reel.save(clips)
     made, video = Video(out), source.video()
     sound = Video(video).has_sound
     cuts = [word for c in clips for word in ("-ss", c.start, "-t", c.duration, "-i", video)]
@@ -123,6 +143,7 @@ def reel(source, folder):
         ["highlights", project, "--minutes", minutes, "--out", out],
         out,
         lambda: ffmpeg(*cuts, "-filter_complex", joined, *settings.split(), folder / "peer.mp4"),
+        ([project], lambda room: room.download("reel/download", kind="mp4")),
     )
 
 
@@ -150,8 +171,17 @@ def afresh(job, work):
     return timed(work)
 
 
+def over_http(words, work):
+    """The first request to a new room, which has yet to load its libraries and has kept nothing."""
+    for made in Path(words[-1]).parent.glob("*.touchline") if "--cameras" in words else ():
+        shutil.rmtree(made)
+    with review_command(*words, "--no-browser") as (_, link), Client(link) as room:
+        room.read("heading")
+        return timed(work, room)
+
+
 def measure(job, loading):
-    """The seconds of the floor or peer, of the Python call and of the command."""
+    """The seconds of the floor or peer and of each way to call the job, and their ratios."""
     with Needs().noting() as needs:
         called = afresh(job, job.call)
     if called < 5 * SHORT_SECONDS:  # the first call loads libraries, which shows in a short one
@@ -162,14 +192,12 @@ def measure(job, loading):
         parts = {"decoding": best(needs.decoding), "networks": best(needs.network)}
         if job.out and job.out.suffix == ".mp4":
             parts["encoding"] = best(lambda: encoding(job.out))
-    command = best(lambda: afresh(job, lambda: python("-m", "touchline", *job.words)))
+    ways = {"command": best(lambda: afresh(job, lambda: python("-m", "touchline", *job.words)))}
+    if job.http:
+        ways["HTTP"] = best(lambda: over_http(*job.http))
     floor = sum(parts.values())
-    return parts | {
-        "Python": called,
-        "command": command,
-        "Python / floor": called / floor,
-        "command / floor": command / (floor + loading),
-    }
+    ratios = {f"{way} / floor": seconds / (floor + loading) for way, seconds in ways.items()}
+    return parts | {"Python": called, **ways, "Python / floor": called / floor, **ratios}
 
 
 def start_up(folder):
@@ -191,7 +219,7 @@ def main(words):
         with tempfile.TemporaryDirectory() as folder:
             start_up(Path(folder))
     loading = best(lambda: timed(python, "-c", LIBRARIES))
-    print(f"A command's floor includes {loading:.2f} s for `{LIBRARIES}`.")
+    print(f"The floors of a command and of HTTP include {loading:.2f} s for `{LIBRARIES}`.")
     print(f"Targets: {TARGET} times the floor at most; a reel, 1 times the ffmpeg program.")
     for make, source in ROWS:
         name = f"{make.__name__} {source.title if source else 'real samples'}"
@@ -202,4 +230,6 @@ def main(words):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    with tempfile.TemporaryDirectory() as home:  # keeps these projects off the recent ones
+        os.environ["XDG_DATA_HOME"] = os.environ["XDG_CONFIG_HOME"] = home
+        main(sys.argv[1:])
