@@ -183,3 +183,23 @@ def test_a_model_answers_for_its_labels_and_the_director_for_the_rest():
     joined = join(read, [shots, again])
     assert joined.events == (at(13, "Shot"), at(100, "foul"))
     assert [(replay.start, replay.live_time) for replay in joined.replays] == [(40, 13), (112, 100)]
+
+
+def test_reading_does_not_go_on_from_another_detectors_boxes(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    video = Tabletop(2, 12).write(tmp_path / "short.mp4")
+    other = shutil.copytree(touchline.open_model("objects").folder, tmp_path / "other")
+    card = json.loads((other / "model.json").read_text("utf-8")) | {"labels": ["ball"]}
+    (other / "model.json").write_text(json.dumps(card))
+
+    def stop(step, done, total):
+        raise KeyboardInterrupt
+
+    with touchline.on_progress(stop), pytest.raises(KeyboardInterrupt):
+        touchline.cache_features(video)
+    with caplog.at_level("INFO"):
+        touchline.cache_features(video, detector=other, cache=tmp_path / "features")
+        assert "Resuming" not in caplog.text
+        touchline.cache_features(video)
+        assert "Resuming" in caplog.text

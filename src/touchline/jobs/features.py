@@ -42,7 +42,8 @@ def cache_features(
 
 
 def features_of(recording: Recording, cache: Path, detector: StrPath | None) -> Features:
-    viewing = viewing_of(recording, cache, {})
-    gatherer = Gatherer(viewing, bundled_encoder(), load_detector(detector) if detector else None)
+    loaded = load_detector(detector) if detector else None
+    viewing = viewing_of(recording, cache, {"objects": loaded.model} if loaded else {})
+    gatherer = Gatherer(viewing, bundled_encoder(), loaded)
     run_alone(gatherer, viewing)
     return gatherer.features
