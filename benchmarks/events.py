@@ -4,7 +4,6 @@ Usage: python benchmarks/events.py [accuracy] [speed] [training] [memory] [index
 `accuracy` comes first, as it makes the models. Times are of whole processes; use a quiet machine.
 """
 
-import os
 import random
 import shutil
 import sys
@@ -13,7 +12,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from analyze import repeated, run
+from measuring import command, repeated, run
 from reedits import CACHE, DEVELOPMENT, SPEED
 from tagged_matches import FOLDER, tag, tagged
 
@@ -96,34 +95,29 @@ def speed(scratch):
     theirs, their_cpu = map(float, (scratch / "seconds").read_text().split())
     print(f"{SPEED_SECONDS} s of 720p. SoccerNet's feature step: {theirs:.1f} s")
     for (name, model), target in zip(MODELS.items(), (2, 4), strict=True):
-        before = cpu_of_children()
-        ours, _ = analyze(clip, model, scratch / name)
+        ours, our_cpu, _ = analyze(clip, model, scratch / name)
         print(
             f"analyze {name}: {ours:.1f} s, {theirs / ours:.1f} times as fast (target {target}); "
-            f"by processor time {their_cpu / (cpu_of_children() - before):.1f} times"
+            f"by processor time {their_cpu / our_cpu:.1f} times"
         )
 
 
-def cpu_of_children():
-    return sum(os.times()[2:4])
-
-
 def analyze(video, model, out):
-    return run("-m", "touchline", "analyze", video, "--model", model, "--out", out)
+    return command("analyze", video, "--model", model, "--out", out)
 
 
 def memory(scratch):
     """The features are cached, and take the same room as when they are gathered."""
     for times in (1, 13):
         project = lengthened(TEST[0], times, scratch / str(times))
-        _, peak = analyze(project.with_suffix(".mp4"), MODELS["with objects"], project)
+        _, _, peak = analyze(project.with_suffix(".mp4"), MODELS["with objects"], project)
         print(f"analyze's peak memory on {7 * times} minutes: {peak:.0f} MB")
 
 
 def training(scratch):
     """Each short match is played 13 times over, in its file, its cache and its tags."""
     projects = [lengthened(seed, 13, scratch) for seed in TRAIN]
-    seconds, peak = run("-m", "touchline", "train", "events", *projects, "--out", scratch / "model")
+    seconds, _, peak = command("train", "events", *projects, "--out", scratch / "model")
     print(f"Training on three cached 91-minute matches: {seconds:.0f} s (target 300), ", end="")
     print(f"{peak:.0f} MB (target 2000)")
 

@@ -9,11 +9,11 @@ import random
 import resource
 import sys
 import tempfile
-import time
 from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
+from measuring import cpu_timed
 
 from touchline import Project, export, import_events
 from touchline.domain.errors import DataError
@@ -34,12 +34,6 @@ TOO_LARGE = {
 }
 
 
-def timed(work, *arguments):
-    start = time.process_time()
-    work(*arguments)
-    return time.process_time() - start
-
-
 def new_project(recording, folder):
     with Project.writing(project := Path(tempfile.mkdtemp(dir=folder)), recording):
         return project
@@ -51,12 +45,13 @@ def exchange_times(count, recording, folder):
     (file := folder / "list.csv").write_text("label,time\n" + "".join(rows))
     import_events(project := new_project(recording, folder), file)
     for format in (*FORMATS, "otio", "vtt"):
-        times[f"export {format}"] = timed(
-            export, project, format, out := folder / f"{count}{format}"
-        )
+        out = folder / f"{count}{format}"
+        times[f"export {format}"] = cpu_timed(export, project, format, out)[1]
         if format in FORMATS:
-            times[f"import {format}"] = timed(import_events, new_project(recording, folder), out)
-    times["import again"] = timed(import_events, project, file)
+            times[f"import {format}"] = cpu_timed(
+                import_events, new_project(recording, folder), out
+            )[1]
+    times["import again"] = cpu_timed(import_events, project, file)[1]
     return times
 
 
@@ -68,7 +63,7 @@ def segments_time(count, folder):
             table.write(
                 f"{video}_100_origin_{n:013},{video}.mp4,{start},{end},{start},{end},3 6,0\n"
             )
-    return timed(read_segments, file)
+    return cpu_timed(read_segments, file)[1]
 
 
 def refuse(project, file):
@@ -85,7 +80,7 @@ def print_refusals(project, folder):
     resource.setrlimit(resource.RLIMIT_AS, (used + MEMORY_CAP, limits[1]))
     for name, (head, row, count) in TOO_LARGE.items():
         (file := folder / "large").write_text(head + row * count)
-        seconds = timed(refuse, project, file)
+        seconds = cpu_timed(refuse, project, file)[1]
         print(f"Refused {name}: {seconds:.2f} s (target: under {SLOWEST_REFUSAL} s, within 1 GB)")
     resource.setrlimit(resource.RLIMIT_AS, limits)
 

@@ -17,7 +17,7 @@ from pathlib import Path
 import av
 import numpy as np
 import torch
-from analyze import run
+from measuring import command, timed
 from sklearn.linear_model import LogisticRegression
 from torchvision.models.video import MViT_V2_S_Weights, mvit_v2_s
 
@@ -145,12 +145,6 @@ def reference(weights):
     return judge
 
 
-def timed(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
 def speed(folder):
     action, weights = (
         SAMPLE / "action_0",
@@ -170,7 +164,7 @@ def speed(folder):
             action, model=starter
         ),
         "imported checkpoint (target 2)": lambda: touchline.judge(action, model=vars_judge),
-        "cold command (target above 2)": lambda: run("-m", "touchline", "judge", action),
+        "cold command (target above 2)": lambda: command("judge", action),
     }
     rounds = [[timed(one) for one in work.values()] for _ in range(1 + ROUNDS)][1:]
     medians = list(map(statistics.median, zip(*rounds, strict=True)))

@@ -4,34 +4,18 @@ Usage: python benchmarks/growth.py [import] [export] [analyze] [highlights] [jud
 Inputs are generated. Each figure is of a whole process; time is the processor's, over all threads.
 """
 
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from fractions import Fraction
 from pathlib import Path
 
-import av
-import psutil
+from measuring import command, repeated
 
 import touchline
 from touchline.demo import GeneratedMatch
 from touchline.media import Recording, VideoWriter
 
 MOST_TIME, MOST_MEMORY = 12, 10  # times the usual size's
-
-
-def measure(*words):
-    """The processor's seconds and the peak megabytes of a command."""
-    command = [sys.executable, "-m", "touchline", *map(str, words)]
-    before, peak = os.times(), 0
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    while process.poll() is None:
-        peak = max(peak, process.memory_info().rss)
-        time.sleep(0.02)
-    assert process.returncode == 0, command
-    return sum(os.times()[2:4]) - sum(before[2:4]), peak / 1e6
 
 
 def match(folder, minutes):
@@ -42,16 +26,7 @@ def match(folder, minutes):
         with VideoWriter(part, generated.size, Fraction(1)) as writer:
             for second in range(180):
                 writer.add_picture(generated.picture(second))
-    with av.open(part) as short, av.open(path, "w") as long:
-        stream = long.add_stream_from_template(short.streams.video[0])
-        for turn in range(minutes // 3):
-            short.seek(0)
-            for packet in (packet for packet in short.demux() if packet.size):
-                shift = round(180 * turn / packet.time_base)
-                packet.pts, packet.dts = packet.pts + shift, packet.dts + shift
-                packet.stream = stream
-                long.mux(packet)
-    return path
+    return repeated(part, minutes // 3, path, period=180)
 
 
 def tagged(folder, rows):
@@ -64,29 +39,29 @@ def tagged(folder, rows):
 
 
 def importing(folder, rows):
-    return measure("import", *tagged(folder, rows))
+    return command("import", *tagged(folder, rows))
 
 
 def exporting(folder, rows):
     project, tags = tagged(folder, rows)
     touchline.import_events(project, tags)
-    return measure("export", project)
+    return command("export", project)
 
 
 def analysing(folder, minutes):
-    return measure("analyze", match(folder, minutes), "--out", folder / f"{minutes}.touchline")
+    return command("analyze", match(folder, minutes), "--out", folder / f"{minutes}.touchline")
 
 
 def cutting(folder, minutes):
     project, tags = tagged(folder, 200)
     touchline.import_events(project, tags)
-    return measure("highlights", project, "--minutes", minutes, "--out", project / "reel.mp4")
+    return command("highlights", project, "--minutes", minutes, "--out", project / "reel.mp4")
 
 
 def judging(folder, views):
     given = [match(folder, 3), "--contact", 38, "--speed", 1]
     touchline.judge(given[0], [38], [1])  # fetches the encoder, if this is its first use
-    return measure("judge", *given * views)
+    return command("judge", *given * views)
 
 
 STEPS = {
@@ -101,7 +76,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[1:] or STEPS:
             step, usual, unit = STEPS[name]
-            (took, peak), (longer, higher) = (step(Path(scratch), n) for n in (usual, 10 * usual))
+            costs = (step(Path(scratch), size) for size in (usual, 10 * usual))
+            (_, took, peak), (_, longer, higher) = costs
             print(
                 f"{name}: {usual} {unit}: {took:.1f} s, {peak:.0f} MB; "
                 f"{10 * usual}: {longer:.1f} s, {higher:.0f} MB. "

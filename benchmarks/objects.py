@@ -10,12 +10,11 @@ import os
 import shutil
 import statistics
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from analyze import repeated, run
+from measuring import command, repeated, timed
 
 from touchline import detect, load_detector
 from touchline.domain.boxes import NONE, Boxes, Kind, LabelledPicture, overlaps
@@ -121,14 +120,9 @@ def speed(model):
             outputs = network(**processor(pixels, return_tensors="pt"))
         return processor.post_process_object_detection(outputs, 0.5, [pixels.shape[:2]])
 
-    def seconds(find, pixels):
-        start = time.perf_counter()
-        find(pixels)
-        return time.perf_counter() - start
-
     frames = [read_image(path) for path in sorted(DATA.glob("players/test/images/*"))[::4]]
-    theirs = statistics.median(seconds(detr, pixels) for pixels in frames)
-    ours = statistics.median(seconds(detector, pixels) for pixels in frames * 4)
+    theirs = statistics.median(timed(detr, pixels) for pixels in frames)
+    ours = statistics.median(timed(detector, pixels) for pixels in frames * 4)
     print(f"720p frame to boxes: {1000 * ours:.0f} ms; DETR {1000 * theirs:.0f} ms")
     print(f"That is {theirs / ours:.1f} times as fast, target 25")
 
@@ -141,7 +135,7 @@ def memory(model):
         for minutes in (1, 10):
             video = repeated(clip, 6 * minutes, Path(folder, f"{minutes}.mp4"))
             options = "--model", model, "--rate", "1", "--out", video.with_suffix(".json")
-            _, peak = run("-m", "touchline", "detect", video, *options)
+            _, _, peak = command("detect", video, *options)
             print(f"Peak memory on {minutes} min of 720p: {peak:.0f} MB (target: flat)")
 
 
@@ -155,7 +149,7 @@ def paper(_):
                 shutil.copy(label_file(picture), folder)
             options = "--preset", preset, "--no-pretrained", "--epochs", "1"
             out = "--out", Path(folder, "model")
-            seconds, peak = run("-m", "touchline", "train", "objects", folder, *options, *out)
+            seconds, _, peak = command("train", "objects", folder, *options, *out)
             print(f"{preset}: a step, validation and saving in {seconds:.0f} s and {peak:.0f} MB")
 
 

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import av
 import psutil
+from measuring import repeated
 from reedits import CACHE, DATA
 
 from touchline.media import Video
@@ -75,15 +76,8 @@ def match():
     if path.exists():
         return path
     part = encoded("part.mp4", (640, 360), "libx264", X264 | {"crf": "30"})
-    with whole(path) as draft, av.open(part) as short, av.open(draft, "w") as long:
-        stream = long.add_stream_from_template(short.streams.video[0])
-        stored = [(bytes(p), p.pts, p.dts, p.is_keyframe) for p in short.demux() if p.size]
-        tick = short.streams.video[0].time_base
-        for turn, (data, pts, dts, key) in itertools.product(range(600), stored):
-            packet, shift = av.Packet(data), round(10 * turn / tick)
-            packet.pts, packet.dts, packet.is_keyframe = pts + shift, dts + shift, key
-            packet.stream, packet.time_base = stream, tick
-            long.mux(packet)
+    with whole(path) as draft:
+        repeated(part, 600, draft, period=10)
     return path
 
 

@@ -7,12 +7,12 @@ Usage: python benchmarks/proposals.py [matching] [metrics] [file] [train] [accur
 import os
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import torch
 from inputs import ffmpeg
+from measuring import cpu_timed
 from reedits import CACHE, DATA
 
 import touchline
@@ -36,18 +36,13 @@ UNSEEN = range(100, 104)
 VALIDATION_SEGMENTS, WITH_EVENTS = 31_371, 4_756  # SoccerDB's
 
 
-def timed(work, *arguments, **options):
-    start = time.process_time()
-    return work(*arguments, **options), time.process_time() - start
-
-
 def forward_and_backward(layer, inputs, repeats=3):
     """The output, its gradients, and the least seconds for each."""
     times = []
     for _ in range(repeats):
-        output, forward = timed(layer, inputs[0])
+        output, forward = cpu_timed(layer, inputs[0])
         upstream = torch.empty_like(output).copy_(torch.linspace(0, 1, output.shape[-1]))
-        gradients, backward = timed(torch.autograd.grad, output, inputs, upstream)
+        gradients, backward = cpu_timed(torch.autograd.grad, output, inputs, upstream)
         times.append((forward, backward))
     return [output.detach(), *gradients], np.min(times, 0)
 
@@ -90,10 +85,12 @@ def metrics():
         ("Table 7, 100 proposals a segment", score_proposals, (truth, spans(100, 1))),
         ("Detection, 10 a segment", score_detections, (truth, spans(10, 10))),
     ):
-        print(f"{name}, at the size of SoccerDB's validation: {timed(work, *arguments)[1]:.2f} s")
+        print(
+            f"{name}, at the size of SoccerDB's validation: {cpu_timed(work, *arguments)[1]:.2f} s"
+        )
     answer = [random.normal(size=shape).astype("f4") for shape in ((1, 2, 100), (1, 3, 100, 100))]
     rows, match = Features(0, 0.2, np.zeros((27_000, 2304), "f2")), Event(0, 5400, "", 0)
-    _, seconds = timed(Proposer(lambda _: answer, 100, 30).in_match, rows, match)
+    _, seconds = cpu_timed(Proposer(lambda _: answer, 100, 30).in_match, rows, match)
     print(f"Rescaling, blending and soft NMS over 90 minutes: {seconds:.1f} s")
 
 
@@ -106,7 +103,7 @@ def file():
         (Path(name) / "seg_info.csv").write_text("\n".join(rows))
         (Path(name) / "val_seg_key.csv").write_text("\n".join(map(str, range(WITH_EVENTS))))
         (path := Path(name, "p.csv")).write_text("\n".join(["seg_id,start,end,score", *lines]))
-        _, seconds = timed(touchline.evaluate_proposals, name, predictions=path, split="valid")
+        _, seconds = cpu_timed(touchline.evaluate_proposals, name, predictions=path, split="valid")
     print(f"Reading and scoring {100 * WITH_EVENTS:,} proposals: {seconds:.0f} s")
 
 
@@ -116,7 +113,7 @@ def train():
     if not RECOGNISER.exists():
         touchline.train_events(data, RECOGNISER, preset="sf-32-narrow")
     options = {"model": RECOGNISER, "preset": "bmn-narrow", "overwrite": True}
-    _, seconds = timed(touchline.train_proposals, data, NARROW, **options)
+    _, seconds = cpu_timed(touchline.train_proposals, data, NARROW, **options)
     print(f"Training bmn-narrow on three matches of 5 minutes: {seconds:.0f} s")
 
 
@@ -157,7 +154,9 @@ def full():
         project = tagged_project(folder / "tagged", clip, [Event(0.5, 2.5, "foul", 1.5)])
         options = {"model": RECOGNISER, "features": features, "min_examples": 1, "epochs": 1}
         model = touchline.train_proposals(project, folder / "bmn", **options)
-        analysed, seconds = timed(touchline.analyze, clip, folder / "new", models=[model.folder])
+        analysed, seconds = cpu_timed(
+            touchline.analyze, clip, folder / "new", models=[model.folder]
+        )
         analysed.close()
     print(f"3 s of real video take {seconds:.0f} s to analyse")
 

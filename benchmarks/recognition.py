@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import torch
-from growth import measure
+from measuring import command
 
 import touchline
 from touchline.domain.event import Event
@@ -55,7 +55,7 @@ def full_size(folder, preset):
     tag = Event(0, video.duration, "pass", video.span.middle)
     project = tagged_project(folder / "project", video.path, [tag])
     options = "--preset", preset, "--epochs", 1, "--min-examples", 1, "--out", folder / "model"
-    seconds, megabytes = measure("train", "events", project, *options)
+    _, seconds, megabytes = command("train", "events", project, *options)
     recogniser, start = Recogniser(folder / "model"), time.process_time()
     seen = recogniser.segments(video, [video.span])
     assert np.isfinite(seen.features).all()

@@ -6,9 +6,9 @@ Needs TOUCHLINE_TEST_DATA, and `pip install --no-deps SoccerNet`. Both sides use
 import os
 import tarfile
 import tempfile
-import time
 from pathlib import Path
 
+from measuring import cpu_timed
 from SoccerNet.Evaluation.ActionSpotting import evaluate
 
 from touchline import evaluate_spotting
@@ -17,21 +17,16 @@ DATA = Path(os.environ["TOUCHLINE_TEST_DATA"], "soccernet")
 PREDICTIONS = DATA / "netvlad-test-predictions.zip"
 
 
-def timed(work, *arguments, **options):
-    start = time.process_time()
-    return work(*arguments, **options), time.process_time() - start
-
-
 def main():
     with tempfile.TemporaryDirectory() as labels, tarfile.open(DATA / "labels.tar.xz") as archive:
         archive.extractall(labels, filter="data")
-        ours, our_time = timed(
+        ours, our_time = cpu_timed(
             evaluate_spotting, labels, predictions=PREDICTIONS, splits=DATA / "splits.json"
         )
         print(f"Touchline gives both scores and an interval in {our_time:.1f} s of CPU")
         total = 0.0
         for metric in ("loose", "tight"):
-            theirs, their_time = timed(evaluate, labels, str(PREDICTIONS), metric=metric)
+            theirs, their_time = cpu_timed(evaluate, labels, str(PREDICTIONS), metric=metric)
             total += their_time
             print(
                 f"{metric}: {getattr(ours, metric):.4f}, official {100 * theirs['a_mAP']:.4f} "
