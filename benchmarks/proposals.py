@@ -16,7 +16,7 @@ from measuring import cpu_timed
 from reedits import CACHE, DATA
 
 import touchline
-from touchline.cli.event_tables import print_evaluation
+from touchline.cli.reports.event_scores import print_evaluation
 from touchline.domain.event import Event
 from touchline.events.boundaries import Proposer
 from touchline.events.window_features import Features

@@ -10,7 +10,7 @@ from support import refusal
 from support import touchline as run
 
 import touchline
-from touchline.cli.verdict import print_verdicts
+from touchline.cli.reports.verdict import print_verdicts
 from touchline.domain.analysis import Analysis, FootageKind
 from touchline.domain.errors import ModelError, TouchlineError
 from touchline.domain.incident import Incident

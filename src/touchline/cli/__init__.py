@@ -13,8 +13,8 @@ from touchline.domain.errors import TouchlineError, cause_of
 
 # In the order of --help.
 _MODULES = (
-    *("match", "exchange", "review", "fouls", "ruling", "alignment", "objects", "inspection"),
-    *("mvfoul", "events", "localisation", "replays", "shots", "broadcast", "model_info"),
+    *("match", "highlights", "exchange", "review", "fouls", "ruling", "alignment", "objects"),
+    *("inspection", "mvfoul", "events", "localisation", "broadcast", "models"),
 )
 
 

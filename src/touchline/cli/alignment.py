@@ -6,34 +6,25 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from touchline.cli.app import AsJson, app
+import touchline
+from touchline.cli.app import app
 from touchline.cli.display import print_json, print_table
+from touchline.cli.options import AsJson, Contacts, Speeds
 
 if TYPE_CHECKING:
     from touchline.fouls.align import Alignment
     from touchline.fouls.align_sound import Sync
 
-Contacts = Annotated[
-    list[float] | None,
-    typer.Option("--contact", help="Seconds into each view, in order. The rest are proposed."),
-]
-Speeds = Annotated[
-    list[float] | None,
-    typer.Option("--speed", help="For each view, in order. 0.25 is four times slow motion."),
-]
-
 
 @app.command("align")
-def align_command(
+def align(
     views: Annotated[list[Path], typer.Argument(help="Videos of one incident, the live first.")],
     contacts: Contacts = None,
     speeds: Speeds = None,
     as_json: AsJson = False,
 ) -> None:
     """Propose when the contact shows in each view, and how fast each plays."""
-    from touchline.jobs.align import align
-
-    aligned = align(views, contacts or (), speeds or ())
+    aligned = touchline.align(views, contacts or (), speeds or ())
     if as_json:
         print_json({"views": [_alignment_json(one) for one in aligned]})
     else:
@@ -41,14 +32,12 @@ def align_command(
 
 
 @app.command("sync")
-def sync_command(
+def sync(
     videos: Annotated[list[Path], typer.Argument(help="Recordings of one match, with sound.")],
     as_json: AsJson = False,
 ) -> None:
     """Find each camera's offset and drift against the first, from the sound."""
-    from touchline.jobs.align import sync_cameras
-
-    syncs = list(zip(videos[1:], sync_cameras(videos), strict=True))
+    syncs = list(zip(videos[1:], touchline.sync_cameras(videos), strict=True))
     if as_json:
         print_json({"cameras": [{"source": str(path), **_sync_json(s)} for path, s in syncs]})
         return

@@ -1,4 +1,4 @@
-"""`train broadcast`, `evaluate broadcast` and `evaluate spotting`."""
+"""`train shots`, `train broadcast`, `evaluate broadcast` and `evaluate spotting`."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -6,18 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from touchline.cli.app import (
-    AsJson,
-    Device,
-    Epochs,
-    ModelOut,
-    Overwrite,
-    Seed,
-    evaluate,
-    train,
-    with_device,
-)
+import touchline
+from touchline.cli.app import evaluate, train
 from touchline.cli.display import print_json, print_table, print_trained
+from touchline.cli.options import AsJson, Device, Epochs, ModelOut, Overwrite, Seed, with_device
 
 if TYPE_CHECKING:
     from touchline.metrics.spotting import SpottingScore
@@ -32,8 +24,27 @@ Splits = Annotated[
 ]
 
 
+@train.command()
+def shots(
+    data: Annotated[Path, typer.Argument(help="Holds the players, pitch and tackles folders.")],
+    out: ModelOut,
+    preset: Annotated[
+        str, typer.Option(help="default makes the bundled model; quick only tries the steps.")
+    ] = "default",
+    epochs: Epochs = None,
+    seed: Seed = 0,
+    device: Device = "auto",
+    overwrite: Overwrite = False,
+) -> None:
+    """Learn to find transitions, and to tell wide views from close ones."""
+    model = touchline.train_shots(
+        data, out, preset=preset, epochs=epochs, seed=seed, device=device, overwrite=overwrite
+    )
+    print_trained(model, "analyze", "VIDEO")
+
+
 @train.command("broadcast")
-def train_broadcast_command(
+def train_broadcast(
     data: Labels,
     out: ModelOut,
     preset: Annotated[
@@ -46,9 +57,7 @@ def train_broadcast_command(
     overwrite: Overwrite = False,
 ) -> None:
     """Learn to read events and replays from editing. Needs no video."""
-    from touchline.jobs.train_broadcast import train_broadcast
-
-    model = train_broadcast(
+    model = touchline.train_broadcast(
         data,
         out,
         splits=splits,
@@ -63,7 +72,7 @@ def train_broadcast_command(
 
 @evaluate.command("spotting")
 @with_device
-def evaluate_spotting_command(
+def evaluate_spotting(
     data: Labels,
     model: Annotated[
         str | None, typer.Option(help="A broadcast model, to run on the annotators' shot lists.")
@@ -81,9 +90,7 @@ def evaluate_spotting_command(
     as_json: AsJson = False,
 ) -> None:
     """SoccerNet-v2's average-mAP for action spotting."""
-    from touchline.jobs.evaluate_broadcast import evaluate_spotting
-
-    report = evaluate_spotting(
+    report = touchline.evaluate_spotting(
         data,
         model=model,
         predictions=predictions,
@@ -103,7 +110,7 @@ def evaluate_spotting_command(
 
 @evaluate.command("broadcast")
 @with_device
-def evaluate_broadcast_command(
+def evaluate_broadcast(
     data: Labels,
     model: Annotated[str, typer.Option(help="A model's folder, or a bundled one.")] = "broadcast",
     split: Split = "test",
@@ -115,9 +122,7 @@ def evaluate_broadcast_command(
     as_json: AsJson = False,
 ) -> None:
     """Events, replays and their links, read from the annotators' shot lists."""
-    from touchline.jobs.evaluate_broadcast import evaluate_broadcast
-
-    score = evaluate_broadcast(
+    score = touchline.evaluate_broadcast(
         data, model=model, split=split, splits=splits, mistakes=mistakes, seed=seed
     )
     if as_json:

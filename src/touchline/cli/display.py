@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from touchline.models import Model
+    from touchline.models import Model, ModelCard
 
 
 def print_json(value: object) -> None:
@@ -38,5 +38,19 @@ def command(*words: object) -> str:
 
 def print_trained(model: "Model", *use: object) -> None:
     """End a training command. `use` is the command that takes the model, less `--model`."""
-    print_table(["Score", "Value"], [(k, f"{v:.3f}") for k, v in model.card.scores.items()])
-    print(f"Saved {model.folder}. Use it with:\n  {command(*use, '--model', model.folder)}")
+    print_scores(model.card)
+    print_saved(model, *use, "--model")
+
+
+def print_scores(card: "ModelCard") -> None:
+    print_table(["Score", "Value"], [(name, f"{value:.3f}") for name, value in card.scores.items()])
+
+
+def print_saved(model: "Model", *use: object) -> None:
+    print(f"Saved {model.folder}. Use it with:\n  {command(*use, model.folder)}")
+
+
+def print_too_few(model: "Model") -> None:
+    if too_few := model.card.settings.get("too_few"):
+        print_table(["Not learnt: too few examples", "Count"], too_few.items())
+        print()

@@ -1,19 +1,26 @@
 """Commands for learning events: from a club's own tags, or from a data set."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import touchline
-from touchline.cli.app import Device, Epochs, ModelOut, Overwrite, Ray, Seed, Workers, app, train
-from touchline.cli.display import print_table, print_trained
-from touchline.cli.match import ProjectFolder
+from touchline.cli.app import app, train
+from touchline.cli.display import print_too_few, print_trained
+from touchline.cli.options import (
+    Device,
+    Epochs,
+    ModelOut,
+    Overwrite,
+    ProjectFolder,
+    Ray,
+    Seed,
+    Workers,
+    seconds_of,
+)
 from touchline.domain.span import between, clock
 from touchline.events.request import PRESETS
-
-if TYPE_CHECKING:
-    from touchline.models import Model
 
 Data = Annotated[
     list[Path],
@@ -22,6 +29,7 @@ Data = Annotated[
 Valid = Annotated[list[Path] | None, typer.Option(help="Matches to validate on.")]
 Videos = Annotated[Path | None, typer.Option(help="A data set's videos, if not with its labels.")]
 BatchSize = Annotated[int | None, typer.Option(min=1, help="Segments in a step, in place of 8.")]
+MinExamples = Annotated[int, typer.Option(min=1, help="Rarer labels are not learnt.")]
 Labels = Annotated[list[str] | None, typer.Option("--label", help="Learn only these labels.")]
 
 
@@ -33,7 +41,7 @@ def train_events(
     valid: Valid = None,
     videos: Videos = None,
     label: Labels = None,
-    min_examples: Annotated[int, typer.Option(min=1, help="Rarer labels are not learnt.")] = 5,
+    min_examples: MinExamples = 5,
     objects: Annotated[
         bool, typer.Option(help="Let the light model use players, ball and goals.")
     ] = True,
@@ -71,10 +79,47 @@ def train_events(
     print_trained(model, "analyze", "VIDEO")
 
 
-def print_too_few(model: "Model") -> None:
-    if too_few := model.card.settings.get("too_few"):
-        print_table(["Not learnt: too few examples", "Count"], too_few.items())
-        print()
+@train.command("replays")
+def train_replays(
+    data: Data,
+    out: ModelOut,
+    preset: Annotated[
+        str, typer.Option(help="fc-only, full-ft, mt or mt-hl-branch.")
+    ] = "mt-hl-branch",
+    weights: Annotated[
+        Path | None,
+        typer.Option(help="A model of train events, such as sf-32. Only mt can do without."),
+    ] = None,
+    network: Annotated[
+        str | None, typer.Option(help="For mt without a model: a preset of train events.")
+    ] = None,
+    valid: Valid = None,
+    videos: Videos = None,
+    epochs: Epochs = None,
+    seed: Seed = 0,
+    device: Device = "auto",
+    workers: Workers = None,
+    batch_size: BatchSize = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Learn to tell replays from live play: SoccerDB's highlight detection."""
+    model = touchline.train_replays(
+        data,
+        out,
+        preset=preset,
+        weights=weights,
+        network=network,
+        valid=valid or (),
+        videos=videos,
+        epochs=epochs,
+        seed=seed,
+        device=device,
+        workers=workers,
+        batch_size=batch_size,
+        overwrite=overwrite,
+    )
+    print_too_few(model)
+    print_trained(model, "analyze", "VIDEO")
 
 
 @app.command()
@@ -86,18 +131,10 @@ def reviewed(
 ) -> None:
     """Mark a match, or a stretch of it, as fully tagged. Only there is untagged play background."""
     with touchline.Project(project) as opened:
-        first, last = _seconds(start, "--from", 0), _seconds(end, "--to", opened.duration)
+        first = 0 if start is None else seconds_of("--from", start)
+        last = opened.duration if end is None else seconds_of("--to", end)
         opened.mark_reviewed(first, last, not clear)
         spans, whole = opened.reviewed(), clock(opened.duration)
     print(f"{project}: {clock(sum(span.duration for span in spans))} of {whole} is reviewed.")
     for span in spans:
         print(f"  {between(span)}")
-
-
-def _seconds(text: str | None, option: str, default: float) -> float:
-    from touchline.formats.times import parse_time
-
-    try:
-        return default if text is None else parse_time(text)
-    except ValueError as error:
-        raise touchline.TouchlineError(f"{option}: {error}") from error

@@ -7,10 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import touchline
-from touchline.cli.app import Overwrite, app
-from touchline.cli.match import ProjectFolder
-from touchline.domain.errors import TouchlineError
-from touchline.formats.times import parse_time
+from touchline.cli.app import app
+from touchline.cli.options import Overwrite, ProjectFolder, seconds_of
 
 if TYPE_CHECKING:
     from touchline.jobs.import_events import Imported
@@ -62,8 +60,8 @@ def export(
         unlikely=unlikely,
         labels=label or (),
         min_score=min_score,
-        offset=_seconds("--offset", offset),
-        half_starts=[_seconds("--half-start", time) for time in half_start or ()],
+        offset=seconds_of("--offset", offset),
+        half_starts=[seconds_of("--half-start", time) for time in half_start or ()],
         half=half,
         incident=incident,
         overwrite=overwrite,
@@ -102,8 +100,8 @@ def import_events(
         project,
         file,
         format=format,
-        offset=_seconds("--offset", offset),
-        half_starts=[_seconds("--half-start", time) for time in half_start or ()],
+        offset=seconds_of("--offset", offset),
+        half_starts=[seconds_of("--half-start", time) for time in half_start or ()],
         half=half,
         videos=video or (),
         min_score=min_score,
@@ -111,13 +109,6 @@ def import_events(
         undo=undo,
     )
     print(f"Removed {_events(done.removed)}." if undo else _summary(done, min_score))
-
-
-def _seconds(option: str, text: str) -> float:
-    try:
-        return parse_time(text, "," if "," in text and "." not in text else ".")
-    except ValueError as error:
-        raise TouchlineError(f"{option}: {text!r} is not a time such as 12.5 or 47:10") from error
 
 
 def _events(count: int) -> str:

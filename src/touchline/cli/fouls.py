@@ -1,4 +1,4 @@
-"""Commands for foul models: judging with one, training one, and importing one."""
+"""Commands for foul models: judging with one, and training one."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,25 +6,24 @@ from typing import Annotated
 import typer
 
 import touchline
-from touchline.cli.alignment import Contacts, Speeds
-from touchline.cli.app import (
+from touchline.cli.app import app, train
+from touchline.cli.display import print_json, print_trained
+from touchline.cli.facts import with_facts
+from touchline.cli.options import (
     AsJson,
+    Contacts,
     Device,
     Epochs,
     ModelOut,
     Overwrite,
+    Password,
     Ray,
     Seed,
+    Speeds,
     Workers,
-    app,
-    models,
-    train,
     with_device,
 )
-from touchline.cli.display import command, print_json, print_trained
-from touchline.cli.mvfoul import Password
-from touchline.cli.ruling import with_facts
-from touchline.cli.verdict import print_verdict, print_verdicts, verdict_json
+from touchline.cli.reports.verdict import print_verdict, print_verdicts, verdict_json
 from touchline.domain.errors import TouchlineError
 from touchline.domain.laws import Facts
 
@@ -150,20 +149,3 @@ def _weights(tasks: list[str]) -> dict[str, float]:
         return {name: float(weight or 1) for name, _, weight in pairs}
     except ValueError as error:
         raise TouchlineError(f"--task takes NAME or NAME=WEIGHT: {error}") from error
-
-
-@models.command("import")
-def import_model(
-    file: Annotated[
-        Path,
-        typer.Argument(metavar="FILE", help="VARS's 14_model.pth.tar, or a Kinetics SlowFast."),
-    ],
-    out: ModelOut,
-    overwrite: Overwrite = False,
-) -> None:
-    """Make a model of a checkpoint that others publish. Needs the train extra."""
-    model = touchline.import_model(file, out, overwrite=overwrite)
-    words = ["judge", "VIEW...", "--model"]
-    if model.card.task != "fouls":
-        words = ["train", "events", "DATA...", "--preset", "sf-32", "--out", "MODEL", "--weights"]
-    print(f"Saved {model.folder}. Use it with:\n  {command(*words, model.folder)}")

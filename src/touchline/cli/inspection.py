@@ -7,10 +7,11 @@ from typing import Annotated
 import typer
 
 import touchline
-from touchline.cli.app import AsJson, app
+from touchline.cli.app import app
 from touchline.cli.display import print_json
-from touchline.cli.mvfoul import Password, print_mvfoul
-from touchline.cli.summary import print_project
+from touchline.cli.options import AsJson, Password
+from touchline.cli.reports.mvfoul import print_mvfoul
+from touchline.cli.reports.project import print_project
 from touchline.domain.span import clock
 
 

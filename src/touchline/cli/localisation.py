@@ -7,7 +7,10 @@ from typing import Annotated
 import typer
 
 import touchline
-from touchline.cli.app import (
+from touchline.cli.app import evaluate, train
+from touchline.cli.display import print_json, print_too_few, print_trained
+from touchline.cli.events import Data, Labels, MinExamples, Valid, Videos
+from touchline.cli.options import (
     AsJson,
     Device,
     Epochs,
@@ -16,13 +19,9 @@ from touchline.cli.app import (
     Ray,
     Seed,
     Workers,
-    evaluate,
-    train,
     with_device,
 )
-from touchline.cli.display import print_json, print_trained
-from touchline.cli.event_tables import print_evaluation
-from touchline.cli.events import Data, Labels, Valid, Videos, print_too_few
+from touchline.cli.reports.event_scores import print_evaluation
 
 
 @train.command("proposals")
@@ -37,7 +36,7 @@ def train_proposals(
     valid: Valid = None,
     videos: Videos = None,
     label: Labels = None,
-    min_examples: Annotated[int, typer.Option(min=1, help="Rarer labels are not learnt.")] = 5,
+    min_examples: MinExamples = 5,
     epochs: Epochs = None,
     seed: Seed = 0,
     device: Device = "auto",

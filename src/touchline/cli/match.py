@@ -1,4 +1,4 @@
-"""Commands for a match: from its video to a project, and from that to a reel or other tools."""
+"""Commands for a match: from its videos to a project."""
 
 from collections import Counter
 from pathlib import Path
@@ -7,16 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import touchline
-from touchline.cli.app import Overwrite, Ray, app, with_device
-from touchline.cli.display import print_table
-from touchline.cli.summary import print_project
+from touchline.cli.app import app
+from touchline.cli.options import ProjectFolder, Ray, with_device
+from touchline.cli.reports.project import print_project
 from touchline.domain.errors import TouchlineError, failure_of
 from touchline.domain.span import clock
 
 if TYPE_CHECKING:
     from touchline.jobs.analyze_each import Outcome
-
-ProjectFolder = Annotated[Path, typer.Argument(metavar="PROJECT", help="A folder from analyze.")]
 
 
 @app.command()
@@ -61,37 +59,6 @@ def _conclude(outcomes: "list[Outcome]") -> None:
     print(f"{count['analysed']} analysed, {count['skipped']} skipped, {count['failed']} failed.")
     if failed := [one.reason for one in outcomes if one.state == "failed"]:
         raise failure_of(failed, len(outcomes))
-
-
-@app.command()
-def highlights(
-    project: ProjectFolder,
-    out: Annotated[Path, typer.Option(help="An .mp4; or an .otio, .edl or .vtt of its clips.")],
-    minutes: Annotated[float, typer.Option(help="The longest that the reel may be.")] = 3.0,
-    label: Annotated[list[str] | None, typer.Option(help="Use only these labels.")] = None,
-    min_score: Annotated[float, typer.Option(min=0, max=1, help="Drop weaker proposals.")] = 0.0,
-    replays: Annotated[bool, typer.Option(help="Follow the best moments with a replay.")] = True,
-    cues: Annotated[bool, typer.Option("--cues", help="Use crowd peaks too.")] = False,
-    lead: Annotated[float | None, typer.Option(help="Seconds shown before each event.")] = None,
-    overwrite: Overwrite = False,
-) -> None:
-    """Make a highlight reel."""
-    clips = touchline.highlights(
-        project,
-        out,
-        minutes=minutes,
-        labels=label or (),
-        min_score=min_score,
-        replays=replays,
-        cues=cues,
-        lead=lead,
-        overwrite=overwrite,
-    )
-    rows = [(clip.title, clock(clip.start), f"{clip.duration:.0f}") for clip in clips]
-    print_table(["Chapter", "From", "Seconds"], rows)
-    seconds = sum(clip.duration for clip in clips)
-    short = " That is all there is to show." if seconds < minutes * 60 - 10 else ""
-    print(f"Wrote {out}, {clock(round(seconds))} long.{short}")
 
 
 @app.command()

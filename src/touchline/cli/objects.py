@@ -6,7 +6,10 @@ from typing import Annotated
 
 import typer
 
-from touchline.cli.app import (
+import touchline
+from touchline.cli.app import app, evaluate, train
+from touchline.cli.display import command, print_json, print_table, print_trained
+from touchline.cli.options import (
     AsJson,
     Device,
     Epochs,
@@ -14,12 +17,8 @@ from touchline.cli.app import (
     Overwrite,
     Seed,
     Workers,
-    app,
-    evaluate,
-    train,
     with_device,
 )
-from touchline.cli.display import command, print_json, print_table, print_trained
 from touchline.domain.errors import TouchlineError
 
 ModelName = Annotated[str, typer.Option("--model", help="A model's folder, or a bundled name.")]
@@ -54,9 +53,8 @@ def detect(
     if not (out or overlay or mot):
         raise TouchlineError("say what to write: --out boxes.json, --overlay or --mot")
     from touchline.domain.boxes import Kind
-    from touchline.jobs.detect import detect
 
-    found = detect(
+    found = touchline.detect(
         source,
         out,
         model=model,
@@ -87,9 +85,9 @@ def follow(
     overwrite: Overwrite = False,
 ) -> None:
     """Crop a wide view so that it follows the ball or an incident."""
-    from touchline.jobs.follow import follow
-
-    follow(video, out, at=at, point=point, seconds=seconds, model=model, overwrite=overwrite)
+    touchline.follow(
+        video, out, at=at, point=point, seconds=seconds, model=model, overwrite=overwrite
+    )
     print(f"Wrote {out}")
 
 
@@ -104,9 +102,7 @@ def hard_frames(
     model: ModelName = "objects",
 ) -> None:
     """Pick the frames that the detector is least sure of, to correct and train on."""
-    from touchline.jobs.hard_frames import hard_frames
-
-    frames = hard_frames(video, out, count=count, rate=rate, gap=gap, model=model)
+    frames = touchline.hard_frames(video, out, count=count, rate=rate, gap=gap, model=model)
     then = command("train", "objects", out, "--preset", "fine-tune", "--out", "my-detector")
     print(f"Wrote {len(frames)} frames to {out}. Correct their boxes, then run:\n  {then}")
 
@@ -134,9 +130,7 @@ def train_objects(
     overwrite: Overwrite = False,
 ) -> None:
     """Train a detector of players, the ball and goals."""
-    from touchline.jobs.train_objects import train_objects
-
-    model = train_objects(
+    model = touchline.train_objects(
         data,
         out,
         preset=preset,
@@ -167,9 +161,7 @@ def evaluate_objects(
     as_json: AsJson = False,
 ) -> None:
     """COCO's average precision by class and by size, out of 100."""
-    from touchline.jobs.evaluate_objects import evaluate_objects
-
-    scores = evaluate_objects(
+    scores = touchline.evaluate_objects(
         data, model=model, predictions=predictions, split=split, images=images
     )
     if as_json:

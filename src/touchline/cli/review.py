@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 import touchline
-from touchline.cli.app import app, with_device
+from touchline.cli.app import app
+from touchline.cli.options import with_device
 
 
 @app.command()

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from touchline.cli.display import command, print_table
-from touchline.cli.ruling import print_ruling, ruling_line
+from touchline.cli.reports.ruling import print_ruling, ruling_line
 from touchline.domain.foul import Offence
 from touchline.domain.incident import Incident
 from touchline.domain.laws import IN_OWN_AREA, Facts, Restart, Ruling, rule

@@ -1,12 +1,14 @@
-"""`models list` and `models show`."""
+"""`models list`, `show` and `import`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import touchline
-from touchline.cli.app import AsJson, models
-from touchline.cli.display import print_json, print_table
+from touchline.cli.app import models
+from touchline.cli.display import print_json, print_saved, print_scores, print_table
+from touchline.cli.options import AsJson, ModelOut, Overwrite
 
 
 @models.command("list")
@@ -32,4 +34,21 @@ def show(
     print(f"{card.description}\n\nTask: {card.task}\nLabels: {', '.join(card.labels)}")
     print("Learnt from:", *card.training_data, sep="\n  ")
     print(f"Licence: {card.licence}\n")
-    return print_table(["Score", "Value"], [(k, f"{v:.3f}") for k, v in card.scores.items()])
+    return print_scores(card)
+
+
+@models.command("import")
+def import_model(
+    file: Annotated[
+        Path,
+        typer.Argument(metavar="FILE", help="VARS's 14_model.pth.tar, or a Kinetics SlowFast."),
+    ],
+    out: ModelOut,
+    overwrite: Overwrite = False,
+) -> None:
+    """Make a model of a checkpoint that others publish. Needs the train extra."""
+    model = touchline.import_model(file, out, overwrite=overwrite)
+    words = ["judge", "VIEW...", "--model"]
+    if model.card.task != "fouls":
+        words = ["train", "events", "DATA...", "--preset", "sf-32", "--out", "MODEL", "--weights"]
+    print_saved(model, *words)
