@@ -19,7 +19,6 @@ from tagged_matches import FOLDER, tag, tagged
 import touchline
 from touchline.domain.event import Event
 from touchline.domain.span import Span, merge
-from touchline.events.cache import load_cached, save_cached
 from touchline.events.light.encoder import bundled_encoder
 from touchline.events.light.features import cache_names
 from touchline.events.segments import segments_of
@@ -27,6 +26,7 @@ from touchline.formats import soccerdb_segments as table
 from touchline.jobs.spotting import spot
 from touchline.media import Video, VideoWriter
 from touchline.metrics.localisation import score_detections
+from touchline.system.arrays import load_arrays, save_arrays
 
 TRAIN, TEST = (1, 2, 3), (101, 102)
 MODELS = {"with objects": FOLDER / "with-objects", "without": FOLDER / "without-objects"}
@@ -135,12 +135,12 @@ def lengthened(seed, times, scratch):
     project = tag(scratch / f"{seed}.touchline", video, events)
     makers = bundled_encoder(), touchline.open_model("objects")
     for kind, file in cache_names([video], *makers).items():
-        once = load_cached(short.cache / cache_names(short.paths, *makers)[kind])
+        once = load_arrays(short.cache / cache_names(short.paths, *makers)[kind])
         long = {name: np.concatenate([rows] * times) for name, rows in once.items()}
         long["times"] = (once["times"] + period * np.arange(times)[:, None]).ravel()
         if kind == "play":
             long["shots"] = once["shots"] * [times, 1, 1]
-        save_cached(project / "cache", {file: long})
+        save_arrays(project / "cache" / file, long)
     return project
 
 

@@ -55,7 +55,8 @@ def in_full_precision(cache):
 
 
 def objects(folder):
-    from touchline.objects.detector import NETWORK_FILE, Detector
+    from touchline.models import NETWORK_FILE
+    from touchline.objects.detector import Detector
     from touchline.training.objects.centres import CentreNetwork
     from touchline.training.objects.small import export_full
     from touchline.training.objects.weights import load_weights

@@ -113,7 +113,7 @@ def test_torchvisions_coco_weights_load_but_for_the_classes(tmp_path):
         ({"preset": "retinanet", "backbone": "nonesuch"}, "nonesuch"),
         ({"backbone": "test_efficientnet", "pretrained": False}, "needs a ResNet"),
         ({"preset": "retinanet-small", "weights": "objects"}, "another design"),
-        ({"weights": __file__}, "not a file of plain weights"),
+        ({"weights": __file__}, "not a checkpoint"),
     ],
 )
 def test_a_mistake_is_named_before_training(options, cause, strips, tmp_path):

@@ -13,10 +13,9 @@ from touchline.domain.event import Event, Replay
 from touchline.domain.labels import CARD, CARDS, SOCCERNET_NAMES
 from touchline.domain.shot import Shot
 from touchline.domain.timeline import family
-from touchline.models import Model, Network
+from touchline.models import NETWORK_FILE, Model, Network
 
 TASK = "broadcast"
-NETWORK_FILE = "network.onnx"
 NEAR_SECONDS = 10.0  # a score is the probability that such an event lies at most this far away
 
 

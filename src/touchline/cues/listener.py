@@ -10,6 +10,7 @@ from touchline.cues.spectrum import FREQUENCIES, RATE, STEP_SECONDS, band, decib
 from touchline.domain.event import Cue, CueKind
 from touchline.domain.span import Span, merge
 from touchline.media import Footage
+from touchline.metrics.overlap import runs_of
 from touchline.system.progress import report
 
 WHISTLE_BAND, VOICE_BAND, CROWD_BAND = band(2700, 4700), band(500, 2200), band(300, 3000)
@@ -79,7 +80,7 @@ def _crowd_peaks(levels: np.ndarray) -> Iterator[Cue]:
 
 def _runs(values: np.ndarray, least: float, gap: float) -> Iterator[tuple[Span, float]]:
     """The stretches in which `values` reach `least`, each with its highest value."""
-    edges = np.flatnonzero(np.diff(values >= least, prepend=False, append=False)).reshape(-1, 2)
-    for steps in merge((Span(*pair) for pair in edges.tolist()), gap / STEP_SECONDS):
+    runs = (Span(*pair) for pair in runs_of(values >= least).tolist())
+    for steps in merge(runs, gap / STEP_SECONDS):
         peak = float(values[int(steps.start) : int(steps.end)].max())
         yield Span(steps.start * STEP_SECONDS, steps.end * STEP_SECONDS), round(peak, 1)

@@ -15,6 +15,7 @@ from touchline.domain.span import Span
 from touchline.events.recogniser import Recogniser
 from touchline.events.sliding import SlidingWindows
 from touchline.events.spotter import Findings, Viewing, Watchers
+from touchline.metrics.overlap import runs_of
 from touchline.models import Model
 
 STEPS_A_WINDOW, NEIGHBOURS = 8, 2
@@ -41,7 +42,7 @@ class ClipSpotter:
             )
         self._window, self._span = window, footage.span
         step, rate = math.ceil(recogniser.frames / STEPS_A_WINDOW), recogniser.frames / window
-        size = footage.width, footage.height
+        size = footage.size
         self._windows = SlidingWindows(recogniser, size, step, rate, features=False)
 
     def watchers(self) -> Watchers:
@@ -81,9 +82,8 @@ class ClipSpotter:
         """Windows blur the ends of a replay, so each goes to the nearest cut, if one is near."""
         cuts = np.array([shot.start for shot in shots] + [self._span.end])
         edges = np.array([0, *(times[1:] + times[:-1]) / 2, self._span.end])
-        changes = np.flatnonzero(np.diff(scores >= LIKELY, prepend=False, append=False))
         last = 0.0
-        for first, stop in changes.reshape(-1, 2):
+        for first, stop in runs_of(scores >= LIKELY):
             ends = edges[[first, stop]]
             nearest = cuts[np.abs(cuts - ends[:, None]).argmin(1)]
             start, end = np.where(abs(nearest - ends) < self._window / 2, nearest, ends).tolist()

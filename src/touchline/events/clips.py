@@ -83,7 +83,7 @@ def read_masks(
     footage: Footage, times: Sequence[float], side: int, detector: Detector
 ) -> np.ndarray:
     """The detector's masks at each time. It looks once at a frame that several times share."""
-    size, due = detector.best_size((footage.width, footage.height)), sorted(set(times))
+    size, due = detector.best_size(footage.size), sorted(set(times))
     masks: dict[float, np.ndarray] = {}
     shown: dict[float, float] = {}
     for first in range(0, len(due), LARGE_FRAMES_AT_ONCE):

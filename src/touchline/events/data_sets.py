@@ -1,7 +1,6 @@
 """SoccerDB and SoccerNet-v2 as labelled videos."""
 
 import logging
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -17,6 +16,7 @@ from touchline.formats import soccerdb_segments as table
 from touchline.formats import soccernet
 from touchline.formats.soccerdb_lmdb import DATA_FILE
 from touchline.formats.soccerdb_segments import Highlight
+from touchline.system.paths import walk
 
 log = logging.getLogger(__name__)
 
@@ -31,18 +31,10 @@ class Shelf:
     def __init__(self, *roots: Path) -> None:
         self._files: dict[str, list[Path]] = defaultdict(list)
         self._folders: dict[str, Path] = {}
-        seen = set()
-        for place, inner, names in (
-            step for root in roots for step in os.walk(root, True, None, True)
-        ):
-            if (real := Path(place).resolve()) in seen:  # a link may lead back up
-                inner.clear()
-                continue
-            seen.add(real)
-            inner.sort()
-            self._folders.setdefault("/".join(Path(place).absolute().parts[-3:]), Path(place))
+        for place, _, names in walk(*roots):
+            self._folders.setdefault("/".join(place.absolute().parts[-3:]), place)
             for name in names:
-                self._files[name].append(Path(place, name))
+                self._files[name].append(place / name)
 
     def named(self, name: str) -> list[Path]:
         return [path for path in self._files.get(name, []) if path.is_file()]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 from typing import Annotated, Literal
 
 import numpy as np
@@ -13,20 +14,19 @@ from touchline.domain.event import Event
 from touchline.domain.shot import Shot
 from touchline.domain.span import Span
 from touchline.events.boundaries import Proposer
-from touchline.events.cache import load_cached
 from touchline.events.recogniser import Recogniser
 from touchline.events.sliding import PAPER_RATE, SlidingWindows
 from touchline.events.spotter import Findings, Viewing, Watchers
 from touchline.events.window_features import Features, FeatureStore
 from touchline.media import Footage
-from touchline.metrics.overlap import bounds_of, shared_seconds
-from touchline.models import Model, Network, open_model
+from touchline.metrics.overlap import bounds_of, shared_seconds, unrepeated
+from touchline.models import NETWORK_FILE, Model, Network, open_model
 from touchline.models.card import CARD_FILE
-from touchline.models.probabilities import log_odds, sigmoid
+from touchline.models.probabilities import calibrated
 from touchline.objects.detector import Detector
+from touchline.system.arrays import load_arrays
 
 TASK = "proposals"
-NETWORK_FILE = "network.onnx"
 EXTRACTOR, CLASSIFIER = "extractor", "classifier"
 CLASSIFIED_IN_A_SEGMENT = 5
 WORTH_A_CLICK, FAINTEST = 0.35, 0.001
@@ -87,8 +87,7 @@ class Localiser:
         """Every candidate, in order of time."""
         classified = self._classified(footage, span, self.proposer.in_match(features, span))
         events = [event for own in classified for event in _distinct(own)]
-        slope, offset = self.settings.calibration
-        scores = sigmoid(slope * log_odds(np.array([event.score for event in events])) + offset)
+        scores = calibrated(np.array([event.score for event in events]), *self.settings.calibration)
         rescored = (replace(e, score=s) for e, s in zip(events, scores.tolist(), strict=True))
         return sorted(rescored, key=lambda event: event.time)
 
@@ -118,15 +117,11 @@ def _inner(model: Model, folder: str) -> Model:
 
 def _distinct(ranked: Sequence[Event]) -> list[Event]:
     """Two spans that share half of the shorter one are the same event, and the better stays."""
-    bounds, kept = bounds_of(ranked), []
-    durations, free = np.diff(bounds)[:, 0], np.ones(len(ranked), bool)
-    for number, event in enumerate(ranked):
-        if free[number] and (event.score or 0) >= FAINTEST:
-            kept.append(event)
-            free &= (
-                shared_seconds(bounds, bounds[number]) < np.minimum(durations, event.duration) / 2
-            )
-    return kept
+    events = [event for event in ranked if (event.score or 0) >= FAINTEST]
+    bounds = bounds_of(events)
+    halves = np.diff(bounds) / 2
+    same = shared_seconds(bounds[:, None], bounds) >= np.minimum(halves, halves.T)
+    return list(compress(events, unrepeated(same)))
 
 
 class LocaliserSpotter:
@@ -136,8 +131,8 @@ class LocaliserSpotter:
         self._localiser, self._footage = Localiser.open(model, viewing.detector), viewing.footage
         store, footage = self._localiser.store, viewing.footage
         self._name = store.name(video.path for video in footage.videos)
-        self._cached = load_cached(viewing.cache / self._name) if viewing.cache else None
-        self._windows = SlidingWindows(store.extractor, (footage.width, footage.height), store.step)
+        self._cached = load_arrays(viewing.cache / self._name) if viewing.cache else None
+        self._windows = SlidingWindows(store.extractor, footage.size, store.step)
         self.every_frame = not self._cached
 
     def watchers(self) -> Watchers:

@@ -17,15 +17,14 @@ from touchline.events.clips import (
     read_pictures,
 )
 from touchline.events.labelled import Segment
+from touchline.events.provenance import own_detector
 from touchline.events.stored_boxes import stored_boxes
 from touchline.media import Footage
-from touchline.models import Model, Network, open_model
+from touchline.models import NETWORK_FILE, Model, Network, open_model
 from touchline.models.probabilities import sigmoid
 from touchline.objects.detector import Detector
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 
-NETWORK_FILE = "network.onnx"
-DETECTOR_FOLDER = "detector"
 REPLAY = "replay"
 BYTES_AT_ONCE = 64 << 20
 
@@ -88,8 +87,8 @@ class Recogniser:
     @cached_property
     def detector(self) -> Detector:
         """For MRTS: the one that it learnt with, or else the bundled one."""
-        own = self.model.folder / DETECTOR_FOLDER
-        return self._open_detector(own) if own.is_dir() else self._open_detector()
+        own = own_detector(self.model)
+        return self._open_detector(own) if own else self._open_detector()
 
     @cached_property
     def feature_count(self) -> int:

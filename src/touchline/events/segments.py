@@ -104,11 +104,6 @@ def _at_random(stretch: Span, chance: random.Random) -> Iterator[Span]:
         yield Span(start, stretch.end)
 
 
-def balanced_weights(segments: Sequence[Segment]) -> np.ndarray:
-    """The chance of drawing each segment; see `balance`."""
-    return balance([segment.labels for segment in segments])
-
-
 def balance(label_sets: Sequence[Collection[str]]) -> np.ndarray:
     """Chances, summing to 1, with which every label and the background are drawn about as often.
 

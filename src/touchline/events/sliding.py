@@ -12,7 +12,7 @@ from touchline.events.clips import detect_masks
 from touchline.events.recogniser import Recognised, Recogniser
 from touchline.media import Footage, Frame, resize
 from touchline.media.footage import STAMP_TOLERANCE
-from touchline.system.checkpoint import Arrays
+from touchline.system.arrays import Arrays
 
 PAPER_STEP, PAPER_RATE = 5, 25.0
 
@@ -93,7 +93,7 @@ def slide(
 ) -> tuple[np.ndarray, Recognised]:
     """`SlidingWindows` over `span`, in a pass of its own."""
     span = (span or footage.span).within(footage.span)
-    windows = SlidingWindows(recogniser, (footage.width, footage.height), step, rate, span.start)
+    windows = SlidingWindows(recogniser, footage.size, step, rate, span.start)
     with closing(footage.feed([(windows, windows.size)], span)) as times:
         deque(times, 0)
     return windows.finish(span.end)

@@ -11,7 +11,7 @@ from touchline.domain.size import Size
 from touchline.media import Recording, Watcher
 from touchline.models import Model
 from touchline.objects.detector import Detector
-from touchline.system.checkpoint import Arrays
+from touchline.system.arrays import Arrays
 
 
 class Resumable(Watcher, Protocol):

@@ -37,5 +37,5 @@ def _boxed_size(video: LabelledVideo) -> Size:
     some = video.pieces[:: max(1, len(video.pieces) // SEGMENTS_MEASURED)]
     boxes = Boxes.join(found.boxes for piece in some if (found := _read(video, piece.id)))
     reach, footage = boxes.xyxy[:, 2:].max(0, initial=0), video.footage()
-    sizes = ((footage.width, footage.height), *USUAL_SIZES)
+    sizes = (footage.size, *USUAL_SIZES)
     return next((size for size in sizes if (reach <= np.multiply(size, OVERHANG)).all()), sizes[-1])

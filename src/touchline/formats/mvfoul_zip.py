@@ -1,6 +1,5 @@
 """MVFoul's password-protected zips, unpacked once into the cache."""
 
-import hashlib
 import logging
 import re
 import shutil
@@ -12,6 +11,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from touchline.domain.errors import DataError
+from touchline.system.fingerprint import digest_of
 from touchline.system.output import whole
 from touchline.system.progress import track
 
@@ -38,7 +38,7 @@ def unpacked(path: Path, password: str | None) -> Path:
     """The folder that holds this zip's clips and labels. It is either complete or absent."""
     status = path.stat()
     identity = f"{path.resolve()} {status.st_size} {status.st_mtime_ns}"
-    digest = hashlib.sha256(ascii(identity).encode()).hexdigest()[:12]
+    digest = digest_of(identity)[:12]
     cache = user_cache_path("touchline", ensure_exists=True) / "mvfoul"
     cache.mkdir(mode=0o700, exist_ok=True)  # The clips are under an NDA.
     folder = cache / f"{path.stem}-{digest}"

@@ -15,7 +15,7 @@ from touchline.domain.event import Event, Replay
 from touchline.domain.labels import SOCCERNET_NAMES
 from touchline.domain.shot import Framing, Shot, Transition
 from touchline.formats.soccernet_files import MatchFiles
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 from touchline.system.records import parse_json
 
 log = logging.getLogger(__name__)

@@ -12,7 +12,7 @@ from touchline.formats.mvfoul import CLIP_SECONDS, clip_view
 from touchline.fouls.align import Alignment, align_views
 from touchline.fouls.align_sound import Soundtrack, Sync, synchronise
 from touchline.media import Video, is_image
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 
 MOST_VIEWS = 64
 

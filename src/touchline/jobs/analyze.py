@@ -1,6 +1,5 @@
 """`analyze`: one pass over a recording, into a project."""
 
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -22,7 +21,7 @@ from touchline.objects.tracks import Tracks
 from touchline.project import Project
 from touchline.project.project import CACHE
 from touchline.system.checkpoint import Checkpoint
-from touchline.system.output import StrPath
+from touchline.system.paths import Paths, StrPath, as_paths
 
 BUNDLED = ("shots", "broadcast", "objects")
 TASKS = (*BUNDLED, *spotting.TASKS)
@@ -30,7 +29,7 @@ TRACKING_RATE = 5.0  # frames a second; tracks hold at this rate
 
 
 def analyze(
-    videos: StrPath | Iterable[StrPath],
+    videos: Paths,
     out: StrPath | None = None,
     *,
     models: Iterable[StrPath] = (),
@@ -53,7 +52,7 @@ def analyze(
         MediaError: A file is missing, empty, cut off or not a video.
         ProjectError: `out` holds something else, or the project of other footage.
     """
-    recording = Recording([videos] if isinstance(videos, str | os.PathLike) else videos)
+    recording = Recording(as_paths(videos))
     paths = [video.path for video in recording.videos]
     folder = Path(out or paths[0].stem + ".touchline")
     _check_order_of_chapters(paths)
@@ -90,7 +89,7 @@ def _look(
         for name, watcher in spotter.watchers().items()
     }
     if "objects" in viewing.models:
-        size, detector = (recording.width, recording.height), viewing.detector()
+        size, detector = recording.size, viewing.detector()
         tracker = ObjectTracker(detector, size, TRACKING_RATE)
         watchers["objects"] = tracker, detector.best_size(size)
     looking = {task: model for task, model in viewing.models.items() if task != "broadcast"}

@@ -1,6 +1,5 @@
 """`analyze --each`: a project for every recording under a folder."""
 
-import hashlib
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,8 +17,8 @@ from touchline.models.network import uses_gpu
 from touchline.project import Project, is_project
 from touchline.project.store import Records
 from touchline.system.each import each
-from touchline.system.fingerprint import fingerprint
-from touchline.system.output import StrPath
+from touchline.system.fingerprint import digest_of, fingerprint
+from touchline.system.paths import StrPath
 
 log = logging.getLogger(__name__)
 
@@ -128,7 +127,7 @@ def _stamps(project: Project) -> Records[str]:
 def _stamp(project: Project, videos: Sequence[Path], recipe: str) -> str:
     """It covers the findings too, which a plain `analyze` may since have replaced."""
     facts = recipe, [*map(fingerprint, videos)], project.store.blobs("findings", "analysis")
-    return hashlib.sha256(ascii(facts).encode()).hexdigest()
+    return digest_of(facts)
 
 
 def _failed(one: Outcome, reason: str) -> Outcome:

@@ -15,7 +15,8 @@ from touchline.fouls.cutting import cut_clip
 from touchline.fouls.incidents import find_incidents
 from touchline.media import Recording, is_image
 from touchline.project import Project, is_project
-from touchline.system.output import StrPath, check_new_folder, whole
+from touchline.system.output import check_new_folder, whole
+from touchline.system.paths import StrPath
 from touchline.system.progress import track
 
 log = logging.getLogger(__name__)

@@ -1,14 +1,10 @@
 """The match summary: how often the on-field call stood."""
 
-import os
-from collections.abc import Iterable
-from pathlib import Path
-
 from touchline.domain.call_summary import CallSummary, Row, summarise, type_of
 from touchline.domain.incident import Incident
 from touchline.formats.table import csv_text
 from touchline.project import Project
-from touchline.system.output import StrPath
+from touchline.system.paths import Paths, as_paths
 
 COLUMNS = (
     *("type", "decided", "calls", "calls_stood", "cards", "cards_stood"),
@@ -16,11 +12,10 @@ COLUMNS = (
 )
 
 
-def summarise_calls(projects: StrPath | Iterable[StrPath]) -> CallSummary:
+def summarise_calls(projects: Paths) -> CallSummary:
     """Set the on-field calls against the decisions, by type of foul, for a match or a season."""
-    given = [projects] if isinstance(projects, str | os.PathLike) else projects
     incidents: list[Incident] = []
-    for folder in {Path(project).resolve(): project for project in given}.values():
+    for folder in {path.resolve(): path for path in as_paths(projects)}.values():
         with Project(folder) as project:
             incidents += project.incidents
     return summarise(incidents)

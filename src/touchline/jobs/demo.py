@@ -8,7 +8,8 @@ from touchline.domain.errors import TouchlineError
 from touchline.domain.event import Event
 from touchline.jobs.analyze import analyze
 from touchline.jobs.highlights import highlights
-from touchline.system.output import StrPath, whole
+from touchline.system.output import whole
+from touchline.system.paths import StrPath
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,8 @@ from touchline.objects.tracker import ObjectTracker, in_a_still
 from touchline.objects.tracks import Tracks
 from touchline.system.ahead import ahead
 from touchline.system.extras import require_train_extra
-from touchline.system.output import StrPath, check_new_folder, whole
+from touchline.system.output import check_new_folder, whole
+from touchline.system.paths import StrPath
 from touchline.system.progress import report, track
 
 log = logging.getLogger(__name__)

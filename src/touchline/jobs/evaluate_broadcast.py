@@ -16,7 +16,8 @@ from touchline.formats.soccernet_results import read_results, write_results
 from touchline.metrics.bootstrap import Estimate
 from touchline.metrics.spotting import Spotting, SpottingScore
 from touchline.models import open_model
-from touchline.system.output import StrPath, check_output, whole
+from touchline.system.output import check_output, whole
+from touchline.system.paths import StrPath
 from touchline.system.progress import track
 
 

@@ -1,7 +1,6 @@
 """`evaluate events`, `proposals` and `replays`: SoccerDB's Tables 6 to 9, for models or files."""
 
 import logging
-import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -12,15 +11,17 @@ from touchline.domain.event import UNLABELLED
 from touchline.events.answers import Answers, Places, collect, common_names
 from touchline.events.labelled import BACKGROUND, LabelledVideo, Segment
 from touchline.events.marking import Marker, Marks
+from touchline.events.provenance import seen_by
 from touchline.events.recogniser import REPLAY
 from touchline.events.segments import segments_of
 from touchline.formats.event_predictions import read_predictions, write_predictions
 from touchline.formats.soccernet import SPLITS
-from touchline.jobs.event_answers import ask, ask_of_whole_videos, check_can_answer, seen_by
-from touchline.jobs.event_data import Paths, read_labelled
+from touchline.jobs.event_answers import ask, ask_of_whole_videos, check_can_answer
+from touchline.jobs.event_data import read_labelled
 from touchline.metrics.curve_plot import Panel, label_panels, plot_curves, recall_panel
 from touchline.models import Model, open_model
-from touchline.system.output import StrPath, check_output, whole, write_text
+from touchline.system.output import check_output, whole, write_text
+from touchline.system.paths import Paths, StrPath, as_paths, listed
 
 log = logging.getLogger(__name__)
 
@@ -88,8 +89,8 @@ def evaluate_replays(data: Paths, **options: Unpack[Options]) -> EventEvaluation
 
 
 def _evaluate(task: str, data: Paths, options: Options) -> EventEvaluation:
-    models = [open_model(name) for name in _listed(options.get("model"))]
-    files = [Path(name) for name in _listed(options.get("predictions"))]
+    models = [open_model(name) for name in listed(options.get("model") or ())]
+    files = as_paths(options.get("predictions") or ())
     _check_request(task, models, files, options)
     read = read_labelled(data, videos=options.get("videos"), need_videos=bool(models))
     split, videos = _choose_split(read, options.get("split"))
@@ -110,10 +111,6 @@ def _evaluate(task: str, data: Paths, options: Options) -> EventEvaluation:
             plot_curves(_panels(rows)).save(draft)
     playbacks = sum(segment.is_replay for segment in segments)
     return EventEvaluation(split, len(videos), len(segments), playbacks, rows)
-
-
-def _listed(paths: Paths | None) -> list[StrPath]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
 
 
 def _check_request(task: str, models: list[Model], files: list[Path], options: Options) -> None:
@@ -225,9 +222,9 @@ def _check_labels(task: str, file: str, own: set[str], true: set[str]) -> None:
     if task == "events" and not events:
         raise DataError(f"{file}: names no events; it needs a column called label")
     if events and true and events.isdisjoint(true):
-        listed = ", ".join(sorted(true))
+        known = ", ".join(sorted(true))
         raise DataError(
-            f"{file}: the data has none of its labels, such as {min(events)!r}; it has {listed}"
+            f"{file}: the data has none of its labels, such as {min(events)!r}; it has {known}"
         )
     if strays := ", ".join(map(repr, sorted(events - true))):
         log.warning("%s: the data has no example of %s; check the spelling", file, strays)

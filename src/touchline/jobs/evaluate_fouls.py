@@ -14,7 +14,8 @@ from touchline.fouls.marking import TASKS, FoulScores, score_fouls
 from touchline.jobs.foul_data import find_sources, read_source, warn_of_problems
 from touchline.jobs.foul_studies import STUDIES, Examiner
 from touchline.metrics.confusion_plot import plot_confusion
-from touchline.system.output import StrPath, check_output, whole, write_text
+from touchline.system.output import check_output, whole, write_text
+from touchline.system.paths import StrPath
 
 log = logging.getLogger(__name__)
 

@@ -15,7 +15,7 @@ from touchline.jobs.detect import load_detector
 from touchline.metrics.objects import Matches, ObjectScores
 from touchline.objects.datasets import UNSPLIT, Split, find_in, open_splits
 from touchline.objects.detector import BUNDLED
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 
 log = logging.getLogger(__name__)
 

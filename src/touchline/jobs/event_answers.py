@@ -30,12 +30,6 @@ def check_can_answer(model: Model, task: str, whole: bool) -> None:
         raise ModelError(f"{model.folder}: finds only replays; score it with evaluate replays")
 
 
-def seen_by(model: Model, videos: Sequence[LabelledVideo]) -> LabelledVideo | None:
-    """The first video of a match that the model was trained on."""
-    seen = set(model.card.settings.get("matches", ()))
-    return next((video for video in videos if seen & video.footage_ids), None)
-
-
 def ask(
     model: Model, task: str, videos: Sequence[LabelledVideo], segments: Sequence[Segment]
 ) -> Answers:

@@ -1,7 +1,6 @@
 """Reads what the event models learn from and are scored on: projects, SoccerDB and SoccerNet."""
 
 import logging
-import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
@@ -14,11 +13,10 @@ from touchline.events.splits import LEAST_EXAMPLES, EventData, divide, spelt_ali
 from touchline.formats.soccernet import EVENTS_FILE, SPLITS
 from touchline.project import Project, is_project
 from touchline.system.fingerprint import fingerprint
-from touchline.system.output import StrPath
+from touchline.system.paths import Paths, StrPath, as_paths
 
 log = logging.getLogger(__name__)
 
-Paths = StrPath | Iterable[StrPath]
 OWN_TAGS = "The tags of its trainer's own projects"
 
 
@@ -48,9 +46,8 @@ def read_labelled(
     found = []
     for path in _sources(data):
         read = _read(path, Path(videos) if videos else None, split)
-        if not (
-            wanted := [video for video in read if split is None or video.split in (split, None)]
-        ):
+        wanted = [video for video in read if split is None or video.split in (split, None)]
+        if not wanted:
             raise DataError(f"{path}: has no {split or 'labelled'} match")
         found += _at_hand(wanted, path) if need_videos else wanted
     return spelt_alike(found, spellings)
@@ -84,7 +81,7 @@ def training_data(
 def _sources(data: Paths) -> list[Path]:
     """A folder of projects stands for them. What is named twice counts once."""
     found: dict[Path, Path] = {}
-    for path in map(Path, [data] if isinstance(data, str | os.PathLike) else data):
+    for path in as_paths(data):
         if not path.exists():
             raise DataError(f"{path}: no such file or folder")
         holds = path.is_dir() and not (is_project(path) or _is_data_set(path))

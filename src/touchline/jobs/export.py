@@ -20,7 +20,8 @@ from touchline.formats.events_csv import write_events_csv
 from touchline.formats.webvtt import write_chapters
 from touchline.project import Project, is_project
 from touchline.project.document import describe
-from touchline.system.output import StrPath, write_text
+from touchline.system.output import write_text
+from touchline.system.paths import StrPath
 
 log = logging.getLogger(__name__)
 

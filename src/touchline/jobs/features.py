@@ -1,7 +1,6 @@
 """Works out the light event model's features of a recording, once."""
 
 import os
-from collections.abc import Iterable
 from pathlib import Path
 
 from touchline.events.cache import shared_cache
@@ -11,11 +10,12 @@ from touchline.jobs.detect import load_detector
 from touchline.jobs.spotting import run_alone, viewing_of
 from touchline.media import Recording
 from touchline.project import Project, is_project
-from touchline.system.output import StrPath, check_writable
+from touchline.system.output import check_writable
+from touchline.system.paths import Paths, StrPath, as_paths
 
 
 def cache_features(
-    source: StrPath | Iterable[StrPath],
+    source: Paths,
     *,
     objects: bool = True,
     detector: StrPath = "objects",
@@ -34,7 +34,7 @@ def cache_features(
         with Project(source) as project:
             recording, folder = project.recording(), Path(cache or project.cache)
     else:
-        recording = Recording([source] if isinstance(source, str | os.PathLike) else source)
+        recording = Recording(as_paths(source))
         folder = Path(cache or shared_cache())
     check_writable(folder)
     features_of(recording, folder, detector if objects else None)

@@ -16,7 +16,8 @@ from touchline.objects.detector import BUNDLED
 from touchline.objects.follow import Point, following
 from touchline.objects.render import render
 from touchline.objects.scaling import WORKING_PIXELS
-from touchline.system.output import StrPath, whole
+from touchline.system.output import whole
+from touchline.system.paths import StrPath
 
 log = logging.getLogger(__name__)
 

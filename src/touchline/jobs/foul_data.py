@@ -12,7 +12,7 @@ from touchline.formats.mvfoul import Split, find_splits, is_mvfoul, read_split
 from touchline.formats.tackles import read_stills, still_splits
 from touchline.fouls.align import propose_contacts
 from touchline.media import is_image
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 from touchline.system.progress import track
 
 log = logging.getLogger(__name__)

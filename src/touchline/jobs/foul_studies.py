@@ -13,7 +13,7 @@ from touchline.fouls.judge import Judge, Seen
 from touchline.fouls.marking import TASKS, FoulScores, is_scored, score_fouls
 from touchline.fouls.settings import Sampling
 from touchline.jobs.judge import load_judge
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 from touchline.system.progress import track
 
 log = logging.getLogger(__name__)

@@ -12,7 +12,8 @@ from touchline.formats.coco import write_labels
 from touchline.jobs.detect import check_rate, load_detector
 from touchline.media import Video
 from touchline.objects.detector import BUNDLED, MIN_SCORE, Detector
-from touchline.system.output import StrPath, check_new_folder, whole
+from touchline.system.output import check_new_folder, whole
+from touchline.system.paths import StrPath
 from touchline.system.progress import report, track
 
 FAINTEST = 0.1

@@ -17,7 +17,8 @@ from touchline.domain.timeline import select
 from touchline.jobs.edits import EDIT_FORMATS, edit_text
 from touchline.media import Footage, VideoWriter
 from touchline.project import Project
-from touchline.system.output import StrPath, whole, write_text
+from touchline.system.output import whole, write_text
+from touchline.system.paths import StrPath
 from touchline.system.progress import report
 
 log = logging.getLogger(__name__)

@@ -14,7 +14,7 @@ from touchline.formats.listings import read_listing
 from touchline.jobs.placing import Placer, tags_by_start
 from touchline.project import Project
 from touchline.project.merging import Merger, Outcome
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 from touchline.system.progress import track
 
 log = logging.getLogger(__name__)

@@ -12,7 +12,7 @@ from touchline.fouls.align import Alignment, Method, align_unconfirmed
 from touchline.fouls.judge import Judge
 from touchline.jobs.judge import STARTER, load_judge
 from touchline.project import Project
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 
 LEFT_OUT, NO_CONTACT = "left out", "its contact is not known"
 

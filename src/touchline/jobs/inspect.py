@@ -12,7 +12,7 @@ from touchline.jobs.summary import ProjectReport, summarise
 from touchline.media import Video
 from touchline.media.probe import is_uneven
 from touchline.project import is_project
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 from touchline.system.progress import report
 
 ALWAYS_CHECKED_SECONDS = 120

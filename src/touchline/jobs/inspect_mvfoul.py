@@ -11,7 +11,7 @@ from touchline.domain.incident import Incident
 from touchline.formats.mvfoul import CONTACT, Split, find_splits, read_split
 from touchline.formats.mvfoul_labels import PROPERTIES, write_labels
 from touchline.media import Video
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 from touchline.system.progress import track
 
 

@@ -16,7 +16,7 @@ from touchline.fouls.sampling import Follow
 from touchline.fouls.settings import FoulSettings
 from touchline.jobs.align import align
 from touchline.models import open_model
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 from touchline.system.progress import track
 
 log = logging.getLogger(__name__)

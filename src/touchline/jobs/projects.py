@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,9 +16,7 @@ from touchline.project.dataset import identify
 from touchline.project.recent import remember
 from touchline.project.store import DATABASE
 from touchline.project.views import camera_view
-from touchline.system.output import StrPath
-
-Paths = StrPath | Iterable[StrPath]
+from touchline.system.paths import Paths, StrPath, as_paths
 
 
 def open_project(paths: Paths, out: StrPath | None = None, *, cameras: bool = False) -> Project:
@@ -79,7 +77,7 @@ def open_mvfoul(
 
 
 def _listed(paths: Paths) -> list[Path]:
-    listed = [Path(paths)] if isinstance(paths, str | os.PathLike) else list(map(Path, paths))
+    listed = as_paths(paths)
     if not listed:
         raise TouchlineError("give at least one video")
     return listed

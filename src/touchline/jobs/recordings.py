@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from touchline.project import is_project
+from touchline.system.paths import walk
 
 VIDEO_SUFFIXES = {
     *(".3gp", ".asf", ".avi", ".flv", ".m2t", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg"),
@@ -28,15 +29,9 @@ class Named:
 
 def find_recordings(folder: Path, unreadable: list[OSError]) -> Iterator[Named]:
     """Hidden files and the insides of projects are passed over; linked folders are read once."""
-    seen = set()
-    for top, folders, files in os.walk(folder, onerror=unreadable.append, followlinks=True):
-        here = Path(top)
-        if here.resolve() in seen:
-            folders.clear()
-            continue
-        seen.add(here.resolve())
-        folders[:] = sorted(name for name in folders if _is_users(here / name))
-        paths = [here / name for name in sorted(files) if not name.startswith(".")]
+    for here, folders, files in walk(folder, on_error=unreadable.append):
+        folders[:] = [name for name in folders if _is_users(here / name)]
+        paths = [here / name for name in files if not name.startswith(".")]
         videos = [path for path in paths if path.suffix.lower() in VIDEO_SUFFIXES]
         yield from _joined(videos, labelled="Labels-v2.json" in files)
 

@@ -16,7 +16,8 @@ from touchline.jobs.incident_review import aligned_views, present_incident
 from touchline.media import is_image
 from touchline.media.images import as_jpeg
 from touchline.project import Project
-from touchline.system.output import StrPath, whole
+from touchline.system.output import whole
+from touchline.system.paths import StrPath
 
 LARGEST_STILL = 1920, 1080
 PAGES, VIDEOS = (".html", ".htm"), (".mp4", ".m4v")

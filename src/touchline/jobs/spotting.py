@@ -10,7 +10,7 @@ from touchline.broadcast.framing import FRAMING_SIZE
 from touchline.broadcast.shots import QUICK_FROM_SECONDS, ShotFinder
 from touchline.domain.errors import ModelError, TouchlineError
 from touchline.domain.shot import Shot
-from touchline.events.cache import save_cached, shared_cache
+from touchline.events.cache import shared_cache
 from touchline.events.labelled import LabelledVideo
 from touchline.events.spotter import Findings, Spotter, Viewing, Watchers
 from touchline.jobs.detect import load_detector
@@ -18,9 +18,10 @@ from touchline.jobs.watching import watch
 from touchline.media import Recording
 from touchline.models import Model, open_model
 from touchline.objects.detector import Detector
+from touchline.system.arrays import save_arrays
 from touchline.system.checkpoint import Checkpoint
 from touchline.system.fingerprint import fingerprint
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 
 log = logging.getLogger(__name__)
 
@@ -91,6 +92,7 @@ def keep_caches(found: Sequence[Findings], viewing: Viewing) -> None:
         return
     try:
         for findings in found:
-            save_cached(viewing.cache, findings.caches)
+            for name, arrays in findings.caches.items():
+                save_arrays(viewing.cache / name, arrays)
     except (OSError, TouchlineError) as error:
         log.warning("%s; the features are not kept for the next time", error)

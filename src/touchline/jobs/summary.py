@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from touchline.domain.analysis import FootageKind
 from touchline.domain.span import Span
 from touchline.project import Project
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 
 
 @dataclass(frozen=True)

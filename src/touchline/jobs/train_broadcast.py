@@ -7,7 +7,7 @@ from touchline.domain.errors import DataError, check_choice
 from touchline.formats.soccernet import Half, SoccerNet
 from touchline.models import Model
 from touchline.system.extras import require_train_extra
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 from touchline.system.progress import track
 
 

@@ -7,11 +7,11 @@ from pkgutil import resolve_name
 from touchline.domain.errors import check_choice
 from touchline.events.request import PRESETS, Request
 from touchline.events.splits import LEAST_EXAMPLES
-from touchline.jobs.event_data import Paths, training_data
+from touchline.jobs.event_data import training_data
 from touchline.models import Model
 from touchline.models.card import check_model_output
 from touchline.system.extras import require_train_extra
-from touchline.system.output import StrPath
+from touchline.system.paths import Paths, StrPath
 
 
 def train_events(

@@ -15,7 +15,8 @@ from touchline.jobs.judge import follower
 from touchline.models import Model
 from touchline.system.device import in_training
 from touchline.system.extras import require_train_extra
-from touchline.system.output import StrPath, check_output
+from touchline.system.output import check_output
+from touchline.system.paths import Paths, StrPath, as_paths
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -29,7 +30,7 @@ SMALLEST_SIDE = 32
 
 
 def train_fouls(
-    data: StrPath | Sequence[StrPath],
+    data: Paths,
     out: StrPath,
     *,
     preset: str | None = None,
@@ -72,7 +73,7 @@ def train_fouls(
     from touchline.training.fouls.train import FoulData, train
     from touchline.training.run import Run
 
-    paths = [Path(p) for p in (data if isinstance(data, list | tuple) else [data])]  # type: ignore[arg-type]
+    paths = as_paths(data)
     splits = _read(paths, types, password)
     sources = list(credits) or [path.resolve().name for path in paths]
     found = FoulData(splits["train"], splits["valid"], sources, licence or UNSTATED_LICENCE)

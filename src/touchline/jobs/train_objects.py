@@ -4,7 +4,6 @@ import hashlib
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 
 from touchline.domain.boxes import LabelledPicture
@@ -12,7 +11,7 @@ from touchline.domain.errors import DataError, check_choice
 from touchline.models import Model
 from touchline.objects.datasets import UNSPLIT, open_splits
 from touchline.system.extras import require_train_extra
-from touchline.system.output import StrPath
+from touchline.system.paths import Paths, StrPath, as_paths
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +20,7 @@ Pictures = list[LabelledPicture]
 
 
 def train_objects(
-    data: StrPath | Sequence[StrPath],
+    data: Paths,
     out: StrPath,
     *,
     preset: str = "small",
@@ -66,7 +65,7 @@ def train_objects(
         start=str(weights) if weights else base.start,
         pretrained=pretrained,
     )
-    sets = [Path(each) for each in ([data] if isinstance(data, str | PathLike) else data)]
+    sets = as_paths(data)
     learnt, held_out = _read_sets(sets, Path(images) if images else None)
     identity = f"objects, {recipe}, {_digest(learnt + held_out)}"
     run = Run(Path(out), identity, seed, device, loading_workers(workers, device), overwrite)

@@ -7,15 +7,16 @@ from pathlib import Path
 
 from touchline.domain.errors import DataError, ModelError, check_choice
 from touchline.events.localiser import TASK
+from touchline.events.provenance import matches_of, seen_by
 from touchline.events.recogniser import Recogniser
 from touchline.events.splits import LEAST_EXAMPLES, EventData
 from touchline.jobs.detect import load_detector
-from touchline.jobs.event_answers import seen_by
-from touchline.jobs.event_data import Paths, training_data
+from touchline.jobs.event_data import training_data
 from touchline.models import Model, ModelCard
 from touchline.system.device import in_training
 from touchline.system.extras import require_train_extra
-from touchline.system.output import StrPath, check_output
+from touchline.system.output import check_output
+from touchline.system.paths import Paths, StrPath
 
 log = logging.getLogger(__name__)
 
@@ -96,7 +97,7 @@ def _known_to(classifier: Recogniser, data: EventData) -> EventData:
 def _card(data: EventData, recognisers: Collection[Model]) -> ModelCard:
     """What its recognisers learnt from, it has learnt from too."""
     cards = [model.card for model in recognisers]
-    seen = {*data.footage_ids, *(id for card in cards for id in card.settings.get("matches", ()))}
+    seen = set(data.footage_ids).union(*map(matches_of, recognisers))
     credits = [*data.credits, *(source for card in cards for source in card.training_data)]
     return ModelCard(
         task=TASK,

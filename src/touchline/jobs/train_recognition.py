@@ -7,18 +7,20 @@ from typing import get_args
 from touchline.domain.errors import DataError, ModelError, TouchlineError, check_choice
 from touchline.events.clips import ClipSettings, Method
 from touchline.events.labelled import BACKGROUND, Segment
-from touchline.events.recogniser import DETECTOR_FOLDER, class_labels, open_recogniser_model
+from touchline.events.provenance import own_detector, seen_by
+from touchline.events.recogniser import class_labels, open_recogniser_model
 from touchline.events.request import CLIP_PRESETS, Request
 from touchline.events.segments import segments_of
 from touchline.events.splits import LEAST_EXAMPLES, EventData
 from touchline.jobs.detect import load_detector
-from touchline.jobs.event_data import Paths, training_data
+from touchline.jobs.event_data import training_data
 from touchline.models import Model
 from touchline.models.card import check_model_output
 from touchline.objects.detector import Detector
 from touchline.system.device import in_training
 from touchline.system.extras import require_train_extra
-from touchline.system.output import StrPath, check_output
+from touchline.system.output import check_output
+from touchline.system.paths import Paths, StrPath
 
 
 def train_recognition(data: EventData, request: Request) -> Model:
@@ -93,8 +95,7 @@ def _train_replays(data: EventData, request: Request, network: str | None) -> Mo
         settings, labels = base.settings(ClipSettings), class_labels(base)
         if network not in (None, settings.name):
             raise ModelError(f"{base.folder}: is {settings.name}, but --network says {network}")
-        if (own := base.folder / DETECTOR_FOLDER).is_dir():
-            detector = str(own)
+        detector = str(own_detector(base) or detector)
     settings = settings.model_copy(update={"method": request.preset})
     lesson = Lesson(settings, labels, data, *_segments_with_replays(data), base)
     if request.preset == "full-ft":
@@ -117,12 +118,11 @@ def _base(request: Request, data: EventData) -> Model | None:
     if not request.weights.is_dir():
         return None
     base = open_recogniser_model(request.weights)
-    for video in data.valid:
-        if video.footage_ids.intersection(base.card.settings.get("matches", ())):
-            raise DataError(
-                f"one match is on both sides of the split: {video.name} is for validation, "
-                f"and {base.folder} learnt from it"
-            )
+    if seen := seen_by(base, data.valid):
+        raise DataError(
+            f"one match is on both sides of the split: {seen.name} is for validation, "
+            f"and {base.folder} learnt from it"
+        )
     return base
 
 

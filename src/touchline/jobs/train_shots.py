@@ -6,7 +6,7 @@ from pathlib import Path
 from touchline.domain.errors import check_choice
 from touchline.models import Model
 from touchline.system.extras import require_train_extra
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 
 
 def train_shots(

@@ -14,7 +14,8 @@ from touchline.domain.event import Cue
 from touchline.domain.span import Span, clock
 from touchline.events.spotter import Watchers
 from touchline.media import Recording
-from touchline.system.checkpoint import Arrays, Checkpoint
+from touchline.system.arrays import Arrays
+from touchline.system.checkpoint import Checkpoint
 from touchline.system.progress import on_progress, report
 
 log = logging.getLogger(__name__)

@@ -8,7 +8,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from touchline.domain.errors import MediaError
 from touchline.domain.size import Size, size_of
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 
 IMAGE_SUFFIXES = {".avif", ".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
 # Pillow goes by content, and would hand PostScript under any name to another program.

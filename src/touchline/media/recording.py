@@ -12,7 +12,7 @@ from touchline.domain.span import Span
 from touchline.media.footage import STAMP_TOLERANCE, Decoded, Footage
 from touchline.media.probe import LONGEST_HOURS
 from touchline.media.video import Video
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 
 
 class Recording(Footage):

@@ -12,7 +12,7 @@ from touchline.media.footage import Decoded
 from touchline.media.images import read_image
 from touchline.media.probe import VideoInfo
 from touchline.media.video import Video
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 
 
 class Still(Video):

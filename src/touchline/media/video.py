@@ -17,7 +17,7 @@ from touchline.media.footage import STAMP_TOLERANCE, Decoded, Footage
 from touchline.media.pictures import PictureReader
 from touchline.media.probe import probe
 from touchline.media.sound import read_sound
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 
 log = logging.getLogger(__name__)
 

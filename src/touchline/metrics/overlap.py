@@ -57,3 +57,17 @@ def soft_nms(
         left[near] *= np.exp(-(span_iou(bounds[near], bounds[best]) ** 2) / sigma)
         left[best] = 0
     return order[taken], np.array(kept)
+
+
+def unrepeated(same: np.ndarray) -> np.ndarray:
+    """Hard NMS: which items to keep. `same` is (items, items), in order from the best."""
+    repeats, kept = np.triu(same, 1), np.ones(len(same), bool)
+    for index in np.flatnonzero(repeats.any(1)):
+        if kept[index]:
+            kept &= ~repeats[index]
+    return kept
+
+
+def runs_of(flags: np.ndarray) -> np.ndarray:
+    """(runs, 2): the first index of each run of True, and the index after its last."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)

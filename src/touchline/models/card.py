@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, TypeAdapter
 
 from touchline.domain.errors import ModelError
-from touchline.system.output import StrPath, check_output, whole
+from touchline.system.output import check_output, whole
+from touchline.system.paths import StrPath
 from touchline.system.records import check_shape, parse_json
 
 FORMAT = 1

@@ -16,6 +16,7 @@ from touchline.system.device import chosen_device
 
 log = logging.getLogger(__name__)
 
+NETWORK_FILE = "network.onnx"  # in the folder of a model that has one network
 CUDA, CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 # By default, cuDNN would time all its algorithms again for each new size of input.
 ON_CUDA = [(CUDA, {"cudnn_conv_algo_search": "HEURISTIC"}), CPU]

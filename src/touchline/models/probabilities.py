@@ -1,6 +1,7 @@
 """A network's logits as probabilities, in the precision that they come in."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
@@ -16,3 +17,8 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     """Over the last axis."""
     powers = np.exp(logits - logits.max(-1, keepdims=True))
     return powers / powers.sum(-1, keepdims=True)
+
+
+def calibrated(scores: np.ndarray, slope: ArrayLike, offset: ArrayLike) -> np.ndarray:
+    """Scores with their log-odds corrected by a line; see `training.calibration.platt`."""
+    return sigmoid(np.multiply(slope, log_odds(scores)) + np.asarray(offset))

@@ -10,15 +10,14 @@ from pydantic import BaseModel
 from touchline.domain.boxes import NONE, Boxes, Kind
 from touchline.domain.size import Size, size_of
 from touchline.media import resize
-from touchline.models import Model, Network, open_model
-from touchline.models.probabilities import log_odds
+from touchline.models import NETWORK_FILE, Model, Network, open_model
+from touchline.models.probabilities import calibrated
 from touchline.objects.cells import find_centres
 from touchline.objects.plausible import in_context
 from touchline.objects.scaling import Find, find_at_every_size, working_size
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 
 TASK = BUNDLED = "objects"
-NETWORK_FILE = "network.onnx"
 MIN_SCORE = 0.25
 SURE = 0.5
 LOWEST_RAW_SCORE = 0.07
@@ -63,8 +62,7 @@ def _ranked(
     learnt = np.array([kind.label in labels for kind in Kind])[boxes.kind]
     boxes = in_context(boxes[learnt & (boxes.sizes.min(1) > 0)], pixels)
     lines = np.array([settings.calibration.get(kind.label, (1.0, 0.0)) for kind in Kind])
-    slope, offset = lines[boxes.kind].T
-    score = 1 / (1 + np.exp(-slope * log_odds(boxes.score) - offset))
+    score = calibrated(boxes.score, *lines[boxes.kind].T)
     boxes = boxes.having(score=score, role=boxes.role if settings.roles else NONE)
     return boxes[np.argsort(-score, kind="stable")]
 

@@ -11,6 +11,7 @@ from PIL import Image
 
 from touchline.domain.boxes import Boxes, Kind, overlaps
 from touchline.domain.size import Size, scale_to, scaled
+from touchline.metrics.overlap import unrepeated
 
 WORKING_PIXELS = 1280 * 720
 REDUCTIONS = (1, 3, 7)
@@ -53,8 +54,4 @@ def without_repeats(boxes: Boxes) -> Boxes:
     boxes = boxes[np.argsort(-boxes.score, kind="stable")[: 3 * MOST_BOXES]]
     limits = np.array([SAME_OBJECT[kind] for kind in Kind])[boxes.kind]
     same = (overlaps(boxes.xyxy, boxes.xyxy) > limits) & (boxes.kind == boxes.kind[:, None])
-    repeats, kept = np.triu(same, 1), np.ones(len(boxes), bool)
-    for index in np.flatnonzero(repeats.any(1)):
-        if kept[index]:
-            kept &= ~repeats[index]
-    return boxes[kept][:MOST_BOXES]
+    return boxes[unrepeated(same)][:MOST_BOXES]

@@ -24,7 +24,7 @@ from touchline.project.journal import Edits, Journal
 from touchline.project.sources import Sources, locate
 from touchline.project.store import Records
 from touchline.project.views import camera_view, changed_view, in_step, recorded_view
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 
 Verdicts = dict[str, dict[str, Any]]
 

@@ -21,7 +21,8 @@ from touchline.project.journal import Edits, History, Journal
 from touchline.project.reel import Reel
 from touchline.project.sources import Sources
 from touchline.project.store import DATABASE, Records, Store, create_store, is_project
-from touchline.system.output import StrPath, check_writable, is_draft, whole
+from touchline.system.output import check_writable, is_draft, whole
+from touchline.system.paths import StrPath
 
 if TYPE_CHECKING:
     from touchline.media import Recording

@@ -11,7 +11,8 @@ from pydantic import TypeAdapter, ValidationError
 from touchline.project.project import Project
 from touchline.project.sources import quoted, unquoted
 from touchline.project.store import is_project
-from touchline.system.output import StrPath, write_text
+from touchline.system.output import write_text
+from touchline.system.paths import StrPath
 
 MOST_RECENT = 20
 

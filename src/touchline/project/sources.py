@@ -14,7 +14,7 @@ from touchline.domain.errors import ProjectError
 from touchline.domain.incident import Incident
 from touchline.project.store import Records, Store
 from touchline.system.fingerprint import fingerprint
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from pydantic import TypeAdapter
 from pydantic_core import PydanticSerializationError
 
 from touchline.domain.errors import ProjectError
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 from touchline.system.records import parse_json
 
 FORMAT = 1

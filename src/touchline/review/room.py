@@ -19,7 +19,7 @@ from touchline.project import Project
 from touchline.review.picker import Picker
 from touchline.review.settings import StoredSettings
 from touchline.review.tasks import Tasks
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 
 if TYPE_CHECKING:
     from touchline.fouls.judge import Judge

@@ -18,7 +18,7 @@ from touchline.project import is_project
 from touchline.review.app import make_app
 from touchline.review.guard import Guard
 from touchline.review.room import Room
-from touchline.system.output import StrPath
+from touchline.system.paths import StrPath
 
 
 class ReviewRoom:

@@ -1,23 +1,20 @@
 """Where long work stands, kept in the user's cache so that it can go on after a kill."""
 
-import hashlib
 import logging
 import shutil
 import time
-import zipfile
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 
-import numpy as np
 from platformdirs import user_cache_path
 
 from touchline.domain.errors import TouchlineError
-from touchline.system.output import whole
+from touchline.system.arrays import Arrays, load_arrays, save_arrays
+from touchline.system.fingerprint import digest_of
 
 log = logging.getLogger(__name__)
 
-Arrays = dict[str, np.ndarray]
 
 SECONDS_BETWEEN_SAVES = 5.0
 WORK_FOR_EACH_SAVE = 50  # saves are spaced so that they take a fiftieth of the time at most
@@ -31,19 +28,14 @@ class Checkpoint:
     """
 
     def __init__(self, *facts: object) -> None:
-        digest = hashlib.sha256(ascii(facts).encode()).hexdigest()[:32]
-        self.path = user_cache_path("touchline") / "unfinished" / f"{digest}.npz"
+        self.path = user_cache_path("touchline") / "unfinished" / f"{digest_of(facts)[:32]}.npz"
         self._due = time.monotonic() + SECONDS_BETWEEN_SAVES
 
     def load(self) -> dict[str, Arrays]:
         parts: dict[str, Arrays] = defaultdict(dict)
-        try:
-            with self.path.open("rb") as file, np.load(file, allow_pickle=False) as saved:
-                for key, array in saved.items():
-                    part, _, name = key.partition(".")
-                    parts[part][name] = array
-        except (OSError, ValueError, EOFError, zipfile.BadZipFile):
-            return {}
+        for key, array in (load_arrays(self.path) or {}).items():
+            part, _, name = key.partition(".")
+            parts[part][name] = array
         return dict(parts)
 
     def save_when_due(self, state: Callable[[], dict[str, Arrays]]) -> None:
@@ -51,8 +43,7 @@ class Checkpoint:
             return
         flat = {f"{part}.{n}": a for part, arrays in state().items() for n, a in arrays.items()}
         try:
-            with whole(self.path, overwrite=True) as draft:
-                np.savez(draft, allow_pickle=False, **flat)
+            save_arrays(self.path, flat)
         except (OSError, TouchlineError) as error:
             log.warning("%s; if this work is stopped, it will not resume from here", error)
             self._due = float("inf")

@@ -10,8 +10,6 @@ from pathlib import Path
 
 from touchline.domain.errors import TouchlineError
 
-StrPath = str | os.PathLike[str]
-
 _PREFIX, _SUFFIX = ".touchline-", ".partial"
 
 

@@ -1,8 +1,11 @@
 """The chosen device, and its precision, for networks that run in torch."""
 
 import os
+from collections.abc import Callable
 
+import numpy as np
 import torch
+from torch import nn
 
 from touchline.domain.errors import TouchlineError
 from touchline.system.device import chosen_device
@@ -46,3 +49,18 @@ def loading_workers(asked: int | None, device: str) -> int:
     if torch_device(device).type == "cpu":
         return 0
     return min(MOST_WORKERS, (os.cpu_count() or 1) // torch.cuda.device_count())
+
+
+def device_of(network: nn.Module) -> torch.device:
+    return next(network.parameters()).device
+
+
+def on_arrays(network: nn.Module) -> Callable[[np.ndarray], list[np.ndarray]]:
+    """A network of several outputs, called as its exported `Network` is."""
+
+    @torch.no_grad()
+    def run(given: np.ndarray) -> list[np.ndarray]:
+        outputs = network(torch.from_numpy(given).to(device_of(network)))
+        return [output.cpu().numpy() for output in outputs]
+
+    return run

@@ -98,10 +98,6 @@ def fit(
     return trainer.history
 
 
-def device_of(network: nn.Module) -> torch.device:
-    return next(network.parameters()).device
-
-
 class _AgreedOrder(Sampler):
     """The main process's order. Each process has its own seed, for its own augmentation."""
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from platformdirs import user_cache_path
 
-from touchline.models import Network, open_model
+from touchline.models import NETWORK_FILE, Network, open_model
 from touchline.objects.cells import BLOCK, in_blocks
-from touchline.objects.detector import BUNDLED, NETWORK_FILE
+from touchline.objects.detector import BUNDLED
 from touchline.system.fingerprint import fingerprint
 from touchline.system.output import whole
 

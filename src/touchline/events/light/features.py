@@ -8,7 +8,7 @@ import numpy as np
 
 from touchline.domain.shot import Framing, Shot, Transition
 from touchline.domain.size import Size
-from touchline.events.cache import cache_name, load_cached
+from touchline.events.cache import cache_name
 from touchline.events.light.encoder import Encoder
 from touchline.events.light.hearing import sound_levels
 from touchline.events.light.watchers import (
@@ -21,7 +21,7 @@ from touchline.events.light.watchers import (
 from touchline.events.spotter import Findings, Viewing, Watchers
 from touchline.models import Model
 from touchline.objects.detector import Detector
-from touchline.system.checkpoint import Arrays
+from touchline.system.arrays import Arrays, load_arrays
 from touchline.system.fingerprint import fingerprint
 
 FORMAT = 2  # raise it when what is kept of a frame changes
@@ -50,12 +50,12 @@ class Gatherer:
 
     def __init__(self, viewing: Viewing, encoder: Path, detector: Detector | None) -> None:
         self._footage = footage = viewing.footage
-        paths, size = [video.path for video in footage.videos], (footage.width, footage.height)
+        paths, size = [video.path for video in footage.videos], footage.size
         self._names = cache_names(paths, encoder, detector.model if detector else None)
         self._seen = {
             part: arrays
             for part, name in self._names.items()
-            if viewing.cache and (arrays := load_cached(viewing.cache / name))
+            if viewing.cache and (arrays := load_arrays(viewing.cache / name))
         }
         self._watchers: dict[str, tuple[Sampler, Size]] = {}
         if "play" not in self._seen:

@@ -14,7 +14,7 @@ from touchline.events.light import layout
 from touchline.events.light.features import Features
 from touchline.events.light.movement import SPECKS
 from touchline.events.light.watchers import RATE
-from touchline.system.checkpoint import Arrays
+from touchline.system.arrays import Arrays
 
 USUAL_SECONDS = 600.0
 SURE = 0.4

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 from pydantic import BaseModel
@@ -11,18 +10,19 @@ from pydantic import BaseModel
 from touchline.domain.errors import ModelError
 from touchline.domain.event import Event
 from touchline.domain.shot import Shot
-from touchline.events.cache import load_cached
 from touchline.events.light.features import FORMAT, Features, Gatherer
 from touchline.events.light.reading import Shape, find_candidates
 from touchline.events.light.sequence import Described, Scaling, describe
+from touchline.events.provenance import own_detector
 from touchline.events.spotter import Findings, Viewing, Watchers
-from touchline.models import Model, Network
+from touchline.models import NETWORK_FILE, Model, Network
+from touchline.objects.detector import BUNDLED
+from touchline.system.arrays import load_arrays
 
 log = logging.getLogger(__name__)
 
 ARCHITECTURE = "light"
-NETWORK_FILE, ENCODER_FILE, SCALING_FILE = "network.onnx", "encoder.onnx", "scaling.npz"
-DETECTOR_FOLDER = "detector"
+ENCODER_FILE, SCALING_FILE = "encoder.onnx", "scaling.npz"
 SHORTEST_SECONDS = 60.0
 STEPS_AT_ONCE, REACH_STEPS = 512, 64  # the network sees less far than that to either side
 
@@ -56,12 +56,13 @@ class LightSpotter:
         self._model, self._settings = model, model.settings(LightSettings)
         if self._settings.features != FORMAT:
             raise ModelError(f"{model.folder}: made by another Touchline; train it again")
-        arrays = load_cached(model.file(SCALING_FILE)) or {}
+        arrays = load_arrays(model.file(SCALING_FILE)) or {}
         if arrays.keys() != {"projection", "mean", "scale"}:
             raise ModelError(f"{model.folder}: its {SCALING_FILE} is damaged")
         self._scaling, self._duration = Scaling(**arrays), viewing.footage.duration
         self._network = Network(model.file(NETWORK_FILE), small=True)
-        detector = viewing.detector(_detector_of(model)) if self._settings.objects else None
+        learnt_with = own_detector(model) or BUNDLED
+        detector = viewing.detector(learnt_with) if self._settings.objects else None
         self._gatherer = Gatherer(viewing, model.file(ENCODER_FILE), detector)
 
     def watchers(self) -> Watchers:
@@ -115,8 +116,3 @@ def filming_of(features: Features) -> list[str]:
     edited = np.count_nonzero(np.diff(wide)) > 1 + ends[-1] / 60
     camera = "edited as a broadcast" if edited else "from one camera"
     return [camera, "with sound" if np.ptp(play["sound"]) else "without sound"]
-
-
-def _detector_of(model: Model) -> Path | str:
-    own = model.folder / DETECTOR_FOLDER
-    return own if own.is_dir() else "objects"

@@ -9,10 +9,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import numpy as np
 
 from touchline.domain.boxes import Boxes
-from touchline.domain.size import Size, scaled, size_of
+from touchline.domain.size import Size, at_most, size_of
 from touchline.events.light import movement
 from touchline.media import Frame
-from touchline.system.checkpoint import Arrays
+from touchline.system.arrays import Arrays
 
 RATE = 2  # steps a second
 NETWORK_RATE = 1  # frames a second for the encoder and the detector, which take most of the time
@@ -23,7 +23,7 @@ _EARLY = 0.02  # a frame this little before it is due is on time
 
 
 def reduced(size: Size) -> Size:
-    return scaled(size, min(1.0, math.sqrt(MOST_PIXELS / math.prod(size))))
+    return at_most(size, MOST_PIXELS)
 
 
 class Sampler(ABC):

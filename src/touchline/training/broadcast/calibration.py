@@ -12,7 +12,7 @@ from touchline.formats.soccernet import Half
 from touchline.metrics.spotting import Halves, Spots
 from touchline.training.broadcast.examples import draw_mistakes
 from touchline.training.broadcast.labelled import LabelledEdit
-from touchline.training.logistic import fit_logistic
+from touchline.training.calibration import fit_by_label
 
 
 class _Bar(NamedTuple):
@@ -52,7 +52,6 @@ def choose_settings(network: EventNetwork, halves: Sequence[Half], seed: int) ->
 
 
 def calibrate(readings: Sequence[Reading], truth: Halves) -> dict[str, tuple[float, float, float]]:
-    """Fit each label's weights. A rare label's stay near those that fit all labels together."""
     peaks = [reading.peaks() for reading in readings]
     events = [reading.events(UNCALIBRATED) for reading in readings]
     evidence, hits = {}, {}
@@ -62,14 +61,8 @@ def calibrate(readings: Sequence[Reading], truth: Halves) -> dict[str, tuple[flo
         ours = [event for half in events for event in half if event.label == label]
         hits[label] = np.array([hit.get(id(event), False) for event in ours], float)
         evidence[label] = np.concatenate([half[label].evidence for half in peaks])
-    everything, right = (np.concatenate(list(part.values())) for part in (evidence, hits))
-    shared = fit_logistic(everything, right, np.array(UNCALIBRATED["goal"]), _STIFFNESS)
-    return {
-        label: tuple(
-            fit_logistic(evidence[label], hits[label], shared, _STIFFNESS).round(4).tolist()
-        )
-        for label in SOCCERNET_NAMES
-    }
+    fitted = fit_by_label(evidence, hits, UNCALIBRATED["goal"], (_STIFFNESS, _STIFFNESS))
+    return {label: tuple(weights.round(4).tolist()) for label, weights in fitted.items()}
 
 
 def choose_thresholds(events: Halves, truth: Halves) -> dict[str, float]:

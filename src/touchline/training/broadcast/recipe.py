@@ -6,22 +6,24 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from accelerate.utils import send_to_device
 from torch import nn
 from torch.utils.data import DataLoader
 
-from touchline.broadcast.director import NETWORK_FILE, TASK, Director, DirectorSettings
+from touchline.broadcast.director import TASK, Director, DirectorSettings
 from touchline.broadcast.reading import EventNetwork, Reading
 from touchline.broadcast.timeline import CHANNELS, STRIDE, Edit
 from touchline.formats.soccernet import CREDIT, Half
 from touchline.metrics.replays import score_replays
 from touchline.metrics.spotting import score_spotting
-from touchline.models import Model, ModelCard
+from touchline.models import NETWORK_FILE, Model, ModelCard
 from touchline.training.broadcast.calibration import choose_settings
 from touchline.training.broadcast.examples import Stretches
 from touchline.training.broadcast.labelled import LABELS
 from touchline.training.broadcast.network import Committee, EditNetwork, edit_loss
+from touchline.training.device import device_of, on_arrays
 from touchline.training.export import export_network
-from touchline.training.loop import Schedule, device_of, fit
+from touchline.training.loop import Schedule, fit
 from touchline.training.run import Run
 
 BATCH = 12
@@ -42,8 +44,7 @@ def train(learn: Sequence[Half], check: Sequence[Half], recipe: Recipe, run: Run
     unseen = list(DataLoader(Stretches(check, 4 * len(check)), BATCH))
 
     def validate(network: nn.Module) -> float:
-        device = device_of(network)
-        batches = ({name: part.to(device) for name, part in batch.items()} for batch in unseen)
+        batches = (send_to_device(batch, device_of(network)) for batch in unseen)
         return -float(np.mean([edit_loss(network, batch).item() for batch in batches]))
 
     networks = [EditNetwork() for _ in range(recipe.networks)]
@@ -56,14 +57,12 @@ def train(learn: Sequence[Half], check: Sequence[Half], recipe: Recipe, run: Run
 
 
 def _save(network: Committee, learn: Sequence[Half], check: Sequence[Half], run: Run) -> Model:
-    @torch.no_grad()
-    def read(timeline: np.ndarray) -> list[np.ndarray]:
-        return [part.numpy() for part in network(torch.from_numpy(timeline))]
 
     def write_weights(folder: Path) -> None:
         example = torch.rand(1, 16 * STRIDE, CHANNELS)
         export_network(network, [example], folder / NETWORK_FILE, [[1]])
 
+    read = on_arrays(network)
     settings = choose_settings(read, check, run.seed)
     learnt, checked = (len({half.match for half in halves}) for halves in (learn, check))
     card = ModelCard(

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import save
 from torch import Tensor, nn
 from torch.utils.data import TensorDataset
 
@@ -21,11 +20,11 @@ from touchline.fouls.sampling import fit as fit_picture
 from touchline.fouls.sampling import inner_size
 from touchline.media import read_image
 from touchline.models import open_model
-from touchline.training.fouls.checkpoints import load_weights
 from touchline.training.fouls.encoders import DINOV2, HubModel
 from touchline.training.fouls.recipe import Recipe
 from touchline.training.loop import Schedule, fit
 from touchline.training.run import Run
+from touchline.training.weights import load_weights, write_tensors
 
 BALL_ENCODER = "dinov2-ball"
 FINDER_FILE = "ball.safetensors"
@@ -66,7 +65,7 @@ class BallEncoder(HubModel):
         return torch.cat(parts, 1).flatten(1).unflatten(0, clips.shape[:2])
 
     def save_finder(self, folder: Path) -> None:
-        (folder / FINDER_FILE).write_bytes(save(self.finder.state_dict()))
+        write_tensors(self.finder.state_dict(), folder / FINDER_FILE)
 
 
 def _blur(count: int, sigma: float) -> Tensor:

@@ -12,8 +12,8 @@ from torch.nn import functional
 from touchline.domain.errors import ModelError
 from touchline.domain.size import Size
 from touchline.models.hub import WEIGHTS_FILE, HubSource, keep_hub_quiet
-from touchline.training.fouls.checkpoints import load_weights
 from touchline.training.fouls.mvit import LeanMViT
+from touchline.training.weights import load_weights
 
 FULL_FRAME = (398, 224)
 DINOV2 = "facebook/dinov2-small"

@@ -10,13 +10,14 @@ from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import DataLoader, Dataset
 
 from touchline.fouls.encoder import stack_views
+from touchline.training.device import device_of
 from touchline.training.fouls.calibration import Unseen, class_weights
 from touchline.training.fouls.encoders import Backbone
 from touchline.training.fouls.examples import Classes, Example, target_rows
 from touchline.training.fouls.heads import Heads
 from touchline.training.fouls.inputs import Inputs
 from touchline.training.fouls.recipe import Recipe
-from touchline.training.loop import device_of, fit
+from touchline.training.loop import fit
 from touchline.training.run import Run
 
 # Small data sets get smaller batches, so that an epoch still has this many steps.

@@ -20,10 +20,10 @@ from touchline.fouls.settings import (
     Sampling,
 )
 from touchline.models import ModelCard, save_model
-from touchline.training.fouls.checkpoints import fill, read_tensors
 from touchline.training.fouls.encoders import FULL_FRAME, MViT
 from touchline.training.fouls.exporting import export_encoder
 from touchline.training.fouls.heads import export_heads
+from touchline.training.weights import fill, read_tensors
 
 # Of a clip at 25 frames a second with the contact at frame 75.
 FRAMES = (63, 65, 66, 68, 69, 71, 72, 74, 75, 77, 78, 80, 81, 83, 84, 86)

@@ -9,16 +9,16 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from touchline.events.cache import save_cached
 from touchline.events.labelled import LabelledVideo
 from touchline.events.light import encoder, spotter
 from touchline.events.light.features import Features
 from touchline.events.light.reading import Shape
 from touchline.events.light.sequence import Described, describe
+from touchline.events.provenance import keep_detector
 from touchline.events.splits import EventData
 from touchline.metrics.localisation import DetectionScores
-from touchline.models import Model, ModelCard
-from touchline.models.card import BUNDLED
+from touchline.models import NETWORK_FILE, Model, ModelCard
+from touchline.system.arrays import save_arrays
 from touchline.system.progress import track
 from touchline.training.export import export_network
 from touchline.training.light.examples import NO_FOLD, Stored, Windows
@@ -112,8 +112,8 @@ def _card(data: EventData, settings: spotter.LightSettings, scores: DetectionSco
 
 def _write(folder: Path, network: LightNetwork, columns: Columns, detector: Model | None) -> None:
     example = torch.randn(2, 100, sum(columns.groups))
-    export_network(Committee(network), [example], folder / spotter.NETWORK_FILE, [(1,)])
-    save_cached(folder, {spotter.SCALING_FILE: vars(columns.scaling)})
+    export_network(Committee(network), [example], folder / NETWORK_FILE, [(1,)])
+    save_arrays(folder / spotter.SCALING_FILE, vars(columns.scaling))
     shutil.copy(encoder.bundled_encoder(), folder / spotter.ENCODER_FILE)
-    if detector and detector.folder.parent != BUNDLED:
-        shutil.copytree(detector.folder, folder / spotter.DETECTOR_FOLDER)
+    if detector:
+        keep_detector(detector, folder)

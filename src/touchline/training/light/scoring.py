@@ -11,9 +11,9 @@ from touchline.events.labelled import LabelledVideo
 from touchline.events.light.reading import UNCALIBRATED, Candidates, Shape, find_candidates
 from touchline.events.light.watchers import RATE
 from touchline.metrics.localisation import DetectionScores, match_detections, score_detections
+from touchline.training.calibration import fit_by_label
+from touchline.training.device import device_of
 from touchline.training.light.examples import Stored
-from touchline.training.logistic import fit_logistic
-from touchline.training.loop import device_of
 
 RIGHT_OVERLAP = 0.3  # a score is the probability of an event that overlaps this much
 SHARED_STIFFNESS, LABEL_STIFFNESS = 1.0, 3.0
@@ -55,19 +55,13 @@ class HeldOut:
         return score_detections(self._truth, self.events(shapes), list(shapes))
 
     def calibrated(self) -> dict[str, Shape]:
-        """A rare label's weights stay near those that fit all labels together."""
         evidence, hits = {}, {}
         for label, shape in self._shapes.items():
             evidence[label] = np.concatenate([found[label].evidence for found in self._found])
             (hits[label],) = match_detections(
                 self._truth, self.events({label: shape}), [RIGHT_OVERLAP]
             )
-        everything, right = (np.concatenate(list(part.values())) for part in (evidence, hits))
-        shared = fit_logistic(everything, right, np.array(UNCALIBRATED), SHARED_STIFFNESS)
-        fitted = {
-            label: fit_logistic(evidence[label], hits[label], shared, LABEL_STIFFNESS)
-            for label in self._shapes
-        }
+        fitted = fit_by_label(evidence, hits, UNCALIBRATED, (SHARED_STIFFNESS, LABEL_STIFFNESS))
         return {
             label: shape.model_copy(update={"calibration": _rising(fitted[label])})
             for label, shape in self._shapes.items()

@@ -18,13 +18,14 @@ from touchline.models import Model
 from touchline.objects.datasets import read_at_size
 from touchline.objects.detector import DetectorSettings
 from touchline.objects.scaling import Find
-from touchline.training.device import torch_device
-from touchline.training.loop import device_of, fit
+from touchline.training.device import device_of, torch_device
+from touchline.training.loop import fit
 from touchline.training.objects.crops import Crop, Crops
 from touchline.training.objects.fpn import Faster, Retina, Target
 from touchline.training.objects.presets import Preset
-from touchline.training.objects.weights import WEIGHTS_FILE, load_weights
+from touchline.training.objects.weights import load_weights
 from touchline.training.run import Run
+from touchline.training.weights import WEIGHTS_FILE
 
 SHORT_SIDE, LONG_SIDE = 800, 1333
 CROP_SIDE, CHECKED_CROPS = 160, 120

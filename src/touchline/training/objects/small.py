@@ -12,14 +12,13 @@ from torch import nn
 from torch.utils.data import DataLoader
 
 from touchline.domain.boxes import LabelledPicture
-from touchline.models import Network
+from touchline.models import NETWORK_FILE, Network
 from touchline.objects.cells import find_centres, in_blocks
-from touchline.objects.detector import NETWORK_FILE
 from touchline.objects.scaling import Find
 from touchline.system.device import on_device
-from touchline.training.device import mixed_precision
+from touchline.training.device import device_of, mixed_precision
 from touchline.training.export import export_network
-from touchline.training.loop import device_of, fit
+from touchline.training.loop import fit
 from touchline.training.objects.centres import CentreNetwork, PackedStem, centre_loss, collate_crops
 from touchline.training.objects.crops import Crops
 from touchline.training.objects.presets import Preset

@@ -1,31 +1,27 @@
 """A detector's weights: kept for running or training it further, or taken from elsewhere."""
 
 import logging
-import pickle
 from pathlib import Path
 
-import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save
-from torch import Tensor, nn
+from torch import nn
 
 from touchline.domain.errors import ModelError
 from touchline.models import open_model
 from touchline.objects.detector import TASK
+from touchline.training.weights import WEIGHTS_FILE, read_tensors, write_tensors
 
 log = logging.getLogger(__name__)
 
-WEIGHTS_FILE = "weights.safetensors"
 BACKBONE = "backbone.body."
 
 
 def save_weights(network: nn.Module, folder: Path) -> None:
     """Filters, which are nearly all of the size, are kept in half precision."""
     tensors = {
-        name: (tensor.half() if tensor.ndim > 1 else tensor).contiguous()
+        name: tensor.half() if tensor.ndim > 1 else tensor
         for name, tensor in network.state_dict().items()
     }
-    (folder / WEIGHTS_FILE).write_bytes(save(tensors))
+    write_tensors(tensors, folder / WEIGHTS_FILE)
 
 
 def load_weights(network: nn.Module, source: str) -> None:
@@ -34,7 +30,7 @@ def load_weights(network: nn.Module, source: str) -> None:
     Layers for another number of classes keep their fresh values.
     """
     is_file = Path(source).is_file()
-    stored = _read(Path(source) if is_file else open_model(source, TASK).file(WEIGHTS_FILE))
+    stored = read_tensors(Path(source) if is_file else open_model(source, TASK).file(WEIGHTS_FILE))
     own = network.state_dict()
     named = {BACKBONE + n if BACKBONE + n in own else n: tensor for n, tensor in stored.items()}
     fitting = {n: tensor for n, tensor in named.items() if tensor.shape == own.get(n, tensor).shape}
@@ -45,21 +41,3 @@ def load_weights(network: nn.Module, source: str) -> None:
         raise ModelError(f"{source}: made for another design or backbone; it lacks {min(lacking)}")
     if fresh:
         log.info("%s: took %d of %d tensors", source, len(weights - fresh), len(weights))
-
-
-def _read(path: Path) -> dict[str, Tensor]:
-    try:
-        if path.suffix == ".safetensors":
-            return load_file(path)
-        stored = torch.load(path, "cpu", weights_only=True)
-        stored = stored.get("state_dict", stored.get("model", stored))
-        return {name: tensor for name, tensor in stored.items() if torch.is_tensor(tensor)}
-    except (
-        SafetensorError,
-        pickle.UnpicklingError,
-        RuntimeError,
-        EOFError,
-        AttributeError,
-        LookupError,
-    ) as error:
-        raise ModelError(f"{path}: not a file of plain weights (.pth or .safetensors)") from error

@@ -14,7 +14,7 @@ from touchline.domain.errors import DataError
 from touchline.events.boundaries import Proposer
 from touchline.events.cache import shared_cache
 from touchline.events.labelled import LabelledVideo
-from touchline.events.localiser import CLASSIFIER, EXTRACTOR, NETWORK_FILE, Localiser
+from touchline.events.localiser import CLASSIFIER, EXTRACTOR, Localiser
 from touchline.events.localiser import LocaliserSettings as Settings
 from touchline.events.recogniser import Recogniser
 from touchline.events.segments import LONGEST, segments_of
@@ -27,13 +27,14 @@ from touchline.metrics.localisation import (
     score_detections,
     score_proposals,
 )
-from touchline.models import Model, ModelCard
+from touchline.models import NETWORK_FILE, Model, ModelCard
 from touchline.models.probabilities import log_odds
 from touchline.system.each import Failure, each, raise_failures
 from touchline.system.progress import track
 from touchline.training.calibration import platt
+from touchline.training.device import on_arrays
 from touchline.training.export import export_network
-from touchline.training.loop import Schedule, device_of, fit
+from touchline.training.loop import Schedule, fit
 from touchline.training.proposals.examples import Stretch, Windows, read_stretches, spread_over
 from touchline.training.proposals.losses import bmn_loss
 from touchline.training.proposals.network import BMN, Sizes
@@ -148,12 +149,8 @@ def _for_any_machine(video: LabelledVideo) -> LabelledVideo:
 
 
 def _proposer(network: nn.Module, settings: Settings) -> Proposer:
-    @torch.no_grad()
-    def logits(features: np.ndarray) -> list[np.ndarray]:
-        outputs = network(torch.from_numpy(features).to(device_of(network)))
-        return [output.cpu().numpy() for output in outputs]
 
-    return Proposer(logits, settings.length, settings.window)
+    return Proposer(on_arrays(network), settings.length, settings.window)
 
 
 def _proposal_scores(

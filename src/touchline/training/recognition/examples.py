@@ -1,7 +1,7 @@
 """Segments as clips with their targets. A clip is read when it is asked for, and not held."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from touchline.events.segments import balance
 from touchline.events.stored_boxes import stored_boxes
 from touchline.media import Footage
 from touchline.objects.detector import Detector
-from touchline.system.output import whole
+from touchline.system.arrays import load_arrays, save_arrays
 from touchline.system.progress import track
 
 MOST_BYTES_KEPT = 4 << 30
@@ -72,14 +72,15 @@ class Clips(Dataset):
         for index, segment in enumerate(track(self.segments, "Finding players, ball and goals")):
             path = self._folder / f"masks-{index}.npz"
             if not path.exists() and stored_boxes(segment, [], self._settings.size) is None:
-                _keep(path, read_masks(*self._frames_of(segment), detector), np.savez_compressed)
+                masks = read_masks(*self._frames_of(segment), detector)
+                save_arrays(path, {"array": masks}, compressed=True)
 
     def _clip(self, index: int) -> np.ndarray:
         segment = self.segments[index]
         if (pictures := _kept(path := self._folder / f"pictures-{index}.npz")) is None:
             pictures = read_pictures(*self._frames_of(segment))
             if self._is_small:
-                _keep(path, pictures, np.savez)
+                save_arrays(path, {"array": pictures})
         if not self._settings.masks:
             return pictures
         if (masks := _kept(self._folder / f"masks-{index}.npz")) is None:
@@ -91,13 +92,5 @@ class Clips(Dataset):
         return _footage(segment.video), self._settings.times(segment.span), self._settings.side
 
 
-def _keep(path: Path, array: np.ndarray, save: Callable) -> None:
-    with whole(path, overwrite=True) as draft:
-        save(draft, array=array)
-
-
 def _kept(path: Path) -> np.ndarray | None:
-    if not path.exists():
-        return None
-    with np.load(path) as saved:
-        return saved["array"]
+    return (load_arrays(path) or {}).get("array")

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from touchline.models import ModelCard, save_model
-from touchline.training.fouls.checkpoints import fill
 from touchline.training.recognition.network import ClipNetwork
 from touchline.training.recognition.presets import PRESETS
 from touchline.training.recognition.recipe import write
 from touchline.training.recognition.weights import read_kinetics, take_backbone
+from touchline.training.weights import fill
 
 KINETICS_CLASSES = 400
 

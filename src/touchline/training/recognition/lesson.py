@@ -7,6 +7,7 @@ import numpy as np
 
 from touchline.events.clips import ClipSettings
 from touchline.events.labelled import Segment
+from touchline.events.provenance import matches_of
 from touchline.events.recogniser import REPLAY
 from touchline.events.splits import EventData
 from touchline.metrics.recognition import mean_average_precision, score_labels
@@ -54,7 +55,7 @@ class Lesson:
         columns = zip(self.outputs, logits.T, truth.T, strict=True)
         lines = {label: platt(values, right) for label, values, right in columns if right.any()}
         learnt = {"window": self._window(), "bounds": self._bounds(), "calibration": lines}
-        seen = self.base.card.settings.get("matches", []) if self.base else []
+        seen = matches_of(self.base) if self.base else set()
         settings = self.settings.model_dump(mode="json") | learnt
         settings["matches"] = sorted({*self.data.footage_ids, *seen})
         settings["too_few"] = {

@@ -1,8 +1,6 @@
 """Trains any of SoccerDB's networks on clips, and saves it as a model."""
 
-import hashlib
 import logging
-import shutil
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -14,22 +12,24 @@ from torch.nn import functional
 from torch.utils.data import DataLoader
 
 from touchline.events.clips import ClipSettings
-from touchline.events.recogniser import DETECTOR_FOLDER, NETWORK_FILE, class_labels
+from touchline.events.provenance import keep_detector
+from touchline.events.recogniser import class_labels
 from touchline.events.request import Request
 from touchline.metrics.recognition import mean_average_precision
-from touchline.models import Model, open_model
-from touchline.objects.detector import BUNDLED, Detector
-from touchline.system.fingerprint import fingerprint
+from touchline.models import NETWORK_FILE, Model
+from touchline.objects.detector import Detector
+from touchline.system.fingerprint import digest_of, fingerprint
 from touchline.system.progress import track
-from touchline.training.device import loading_workers
+from touchline.training.device import device_of, loading_workers
 from touchline.training.export import export_network
-from touchline.training.loop import device_of, fit
+from touchline.training.loop import fit
 from touchline.training.recognition import weights
 from touchline.training.recognition.examples import Clips
 from touchline.training.recognition.lesson import Lesson
 from touchline.training.recognition.network import ClipNetwork
 from touchline.training.recognition.presets import is_narrow, stages
 from touchline.training.run import Run
+from touchline.training.weights import WEIGHTS_FILE, write_tensors
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +63,7 @@ def _identity(lesson: Lesson, file: Path | None) -> str:
     replays = [segment.span for segment in lesson.train if segment.is_replay]
     facts = [lesson.settings, lesson.data.identity, replays, [m.digest() for m in models if m]]
     facts.append(fingerprint(file) if file and file.is_file() else None)
-    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:20]
+    return digest_of(facts)[:20]
 
 
 def _start(network: ClipNetwork, lesson: Lesson, file: Path | None) -> list[str]:
@@ -108,6 +108,6 @@ def write(
     example = torch.randint(256, (1, *settings.shape), dtype=torch.uint8)
     example[..., 3:] %= 2
     export_network(network, [example], folder / NETWORK_FILE, [()])
-    weights.save_weights(network, folder)
-    if detector and detector.model.digest() != open_model(BUNDLED).digest():
-        shutil.copytree(detector.model.folder, folder / DETECTOR_FOLDER)
+    write_tensors(network.state_dict(), folder / WEIGHTS_FILE)
+    if detector:
+        keep_detector(detector.model, folder)

@@ -5,16 +5,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import torch
-from safetensors.torch import save
-from torch import Tensor, nn
+from torch import Tensor
 
 from touchline.domain.errors import ModelError
 from touchline.models import Model
 from touchline.models.hub import HubSource, weights_file
-from touchline.training.fouls.checkpoints import fill, read_tensors
 from touchline.training.recognition.network import ClipNetwork
+from touchline.training.weights import WEIGHTS_FILE, fill, read_tensors
 
-WEIGHTS_FILE = "weights.safetensors"
 IMAGENET = HubSource(
     repository="timm/resnet50.a1_in1k", revision="767268603ca0cb0bfe326fa87277f19c419566ef"
 )
@@ -102,8 +100,3 @@ def take_model(network: ClipNetwork, model: Model, layers: bool) -> None:
     new = ("branch.", "highlight.", *(() if layers else ("classes.",)))
     stored |= {name: own for name, own in network.state_dict().items() if name.startswith(new)}
     fill(network, stored, f"{model.folder}: a network of another shape")
-
-
-def save_weights(network: nn.Module, folder: Path) -> None:
-    tensors = {name: tensor.contiguous() for name, tensor in network.state_dict().items()}
-    (folder / WEIGHTS_FILE).write_bytes(save(tensors))

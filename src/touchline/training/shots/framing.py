@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.utils.data import Dataset, default_collate
 
 from touchline.broadcast.framing import FRAMING_SIZE
-from touchline.training.loop import device_of
+from touchline.training.device import device_of
 from touchline.training.shots.chance import chance, colour_grade, log_uniform, pick, uniform
 from touchline.training.shots.stills import Stills
 

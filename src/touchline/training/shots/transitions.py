@@ -8,7 +8,7 @@ from torch.utils.data import Dataset
 from touchline.broadcast.changes import measure_changes
 from touchline.broadcast.transitions import KINDS
 from touchline.system.progress import track
-from touchline.training.loop import device_of
+from touchline.training.device import device_of
 from touchline.training.shots.editing import UNCOUNTED, edit
 
 SEQUENCE, CROP = 384, 128

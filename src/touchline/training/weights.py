@@ -1,12 +1,15 @@
-"""Reads others' weights. Nothing but tensors is unpickled."""
+"""Reads and writes networks' weights. Nothing but tensors is unpickled."""
 
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from touchline.domain.errors import ModelError
+
+WEIGHTS_FILE = "weights.safetensors"  # in the folder of a model that can be trained further
+_STATE_KEYS = ("state_dict", "model_state", "model")
 
 
 def read_tensors(path: Path) -> dict[str, Tensor]:
@@ -20,12 +23,16 @@ def read_tensors(path: Path) -> dict[str, Tensor]:
         raise ModelError(
             f"{path}: not a checkpoint, or cut off, or it holds objects other than tensors"
         ) from error
-    state = None
     if isinstance(stored, dict):
-        state = stored.get("state_dict", stored.get("model_state", stored))
-    if not (isinstance(state, dict) and state and all(map(torch.is_tensor, state.values()))):
+        stored = next((stored[key] for key in _STATE_KEYS if key in stored), stored)
+    entries = stored.items() if isinstance(stored, dict) else ()
+    if not (tensors := {str(key): value for key, value in entries if torch.is_tensor(value)}):
         raise ModelError(f"{path}: holds no network's weights")
-    return {str(key).removeprefix("module."): tensor for key, tensor in state.items()}
+    return {key.removeprefix("module."): tensor for key, tensor in tensors.items()}
+
+
+def write_tensors(tensors: dict[str, Tensor], path: Path) -> None:
+    path.write_bytes(save({name: tensor.contiguous() for name, tensor in tensors.items()}))
 
 
 def load_weights(network: nn.Module, path: Path, name: str) -> None:
