@@ -41,10 +41,10 @@ def sample_view(view: View, sampling: Sampling, follow: Follow | None = None) ->
         if follow:
             frames = video.frames_at([frame.time for frame in frames])
     pictures = follow(frames, view.contact) if follow else [frame.pixels for frame in frames]
-    return np.stack([fit(picture, sampling.size) for picture in pictures])
+    return np.stack([fit_picture(picture, sampling.size) for picture in pictures])
 
 
-def fit(picture: np.ndarray, size: Size) -> np.ndarray:
+def fit_picture(picture: np.ndarray, size: Size) -> np.ndarray:
     """Scale the whole picture into `size`, with bars where its shape is far from that."""
     width, height = inner_size(picture.shape[1], picture.shape[0], size)
     fitted = np.full((size[1], size[0], 3), BAR_COLOUR, np.uint8)

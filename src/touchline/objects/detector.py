@@ -26,7 +26,8 @@ Design = Literal["centres", "retinanet", "faster-rcnn"]
 
 
 class DetectorSettings(BaseModel):
-    """
+    """A detector's design, and how to read its answers.
+
     Attributes:
         whole_frames: It learnt from whole frames, not crops, and needs no reduced copies.
         roles: Whether it learnt to tell goalkeepers and referees from outfield players.

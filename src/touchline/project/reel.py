@@ -30,13 +30,13 @@ class Reel:
 
     def move(self, index: int, to: int) -> None:
         with self._journal.transaction():
-            clips = self._with(index, to)
+            clips = self._checked_clips(index, to)
             clips.insert(to, clips.pop(index))
             self._put(clips, f"Move {clips[to].title} in the reel")
 
     def remove(self, index: int) -> None:
         with self._journal.transaction():
-            clips = self._with(index)
+            clips = self._checked_clips(index)
             gone = clips.pop(index)
             self._put(clips, f"Take {gone.title} out of the reel")
 
@@ -45,7 +45,7 @@ class Reel:
         with self._journal.transaction():
             self._put(clips, "Change the reel")
 
-    def _with(self, *indices: int) -> list[Clip]:
+    def _checked_clips(self, *indices: int) -> list[Clip]:
         clips = list(self)
         for index in indices:
             if not 0 <= index < len(clips):

@@ -28,7 +28,8 @@ STEPS_AT_ONCE, REACH_STEPS = 512, 64  # the network sees less far than that to e
 
 
 class LightSettings(BaseModel):
-    """
+    """What a light model learnt from, and how to read its answers.
+
     Attributes:
         features: The format of the features that it learnt from.
         objects: Whether it takes boxes, from its own copy of a detector or the bundled one.

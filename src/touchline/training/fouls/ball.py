@@ -16,8 +16,7 @@ from touchline.domain.errors import DataError
 from touchline.domain.incident import Incident
 from touchline.domain.size import Size
 from touchline.formats.tackles import read_balls
-from touchline.fouls.sampling import fit as fit_picture
-from touchline.fouls.sampling import inner_size
+from touchline.fouls.sampling import fit_picture, inner_size
 from touchline.media import read_image
 from touchline.models import open_model
 from touchline.training.fouls.encoders import DINOV2, HubModel

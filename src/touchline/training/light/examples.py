@@ -75,10 +75,8 @@ def _targets(video: LabelledVideo, shapes: Mapping[str, Shape], times: np.ndarra
 
     Outside the reviewed stretches, a tag says only that its own label is there.
     """
-    table, reviewed = (
-        np.zeros((3, len(times), len(shapes)), np.float32),
-        covered(video.known, times),
-    )
+    table = np.zeros((3, len(times), len(shapes)), np.float32)
+    reviewed = covered(video.known, times)
     for (moment, inside, known), (label, shape) in zip(
         table.transpose(2, 0, 1), shapes.items(), strict=True
     ):

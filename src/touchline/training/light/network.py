@@ -46,10 +46,8 @@ class _Block(nn.Module):
     def forward(self, rows: Tensor) -> Tensor:
         active = rows.relu()
         active = _dropped(active, CHANNEL_DROPOUT) if self.training else active
-        padded, gap = (
-            functional.pad(active, (0, 0, self.dilation, self.dilation)),
-            2 * self.dilation,
-        )
+        padded = functional.pad(active, (0, 0, self.dilation, self.dilation))
+        gap = 2 * self.dilation
         return rows + self.mix(torch.cat([padded[..., :-gap, :], active, padded[..., gap:, :]], -1))
 
 

@@ -10,7 +10,8 @@ SMALL_BACKBONE, PAPER_BACKBONE = "resnet18.a1_in1k", "resnext101_64x4d.tv_in1k"
 
 @dataclass(frozen=True)
 class Preset:
-    """
+    """A design and backbone, and how they learn.
+
     Attributes:
         crops: The number of crops in an epoch. With 0, an epoch is each whole frame once.
         start: A model or a file of weights to start from, in place of the backbone's own.

@@ -21,7 +21,8 @@ _NAMES = {"slowfast": "SlowFast", "nonlocal": "Non-local I3D"}
 
 @dataclass(frozen=True)
 class Lesson:
-    """
+    """A network's settings, and the segments that it learns from and is checked on.
+
     Attributes:
         labels: Those of the layer for events, background first; none if there is no such layer.
         valid: May be empty.
