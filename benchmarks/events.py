@@ -19,11 +19,11 @@ from tagged_matches import FOLDER, tag, tagged
 import touchline
 from touchline.domain.event import Event
 from touchline.domain.span import Span, merge
+from touchline.events.data.segments import segments_of
 from touchline.events.light.encoder import bundled_encoder
 from touchline.events.light.features import cache_names
-from touchline.events.segments import segments_of
 from touchline.formats import soccerdb_segments as table
-from touchline.jobs.spotting import spot
+from touchline.jobs.events.spotting import spot
 from touchline.media import Video, VideoWriter
 from touchline.metrics.localisation import score_detections
 from touchline.system.arrays import load_arrays, save_arrays

@@ -18,8 +18,8 @@ from reedits import CACHE, DATA
 import touchline
 from touchline.cli.reports.event_scores import print_evaluation
 from touchline.domain.event import Event
-from touchline.events.boundaries import Proposer
-from touchline.events.window_features import Features
+from touchline.events.proposals.boundaries import Proposer
+from touchline.events.proposals.window_features import Features
 from touchline.formats import soccerdb_segments as table
 from touchline.metrics.localisation import score_detections, score_proposals
 from touchline.metrics.recognition import mean_average_precision

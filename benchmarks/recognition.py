@@ -20,9 +20,9 @@ from measuring import command
 
 import touchline
 from touchline.domain.event import Event
-from touchline.events.recogniser import Recogniser
-from touchline.events.segments import segments_of
-from touchline.jobs.event_data import read_labelled
+from touchline.events.data.segments import segments_of
+from touchline.events.recognition.recogniser import Recogniser
+from touchline.jobs.events.data import read_labelled
 from touchline.media import Video
 from touchline.metrics.recognition import mean_average_precision
 from touchline.training.recognition.examples import Clips

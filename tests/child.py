@@ -19,10 +19,10 @@ from touchline.system import checkpoint
 
 SAVING = ("touchline/project/", "touchline/system/output", "touchline/training/run")
 
+_PRELOADED = ("match.analyze", "exchange.export", "reels.highlights", "inspect", "fouls.judge")
 _forks = multiprocessing.get_context("forkserver")
 _forks.set_forkserver_preload(
-    ["pytest", "psutil", "touchline.cli"]
-    + [f"touchline.jobs.{job}" for job in ("analyze", "export", "highlights", "inspect", "judge")]
+    ["pytest", "psutil", "touchline.cli"] + [f"touchline.jobs.{job}" for job in _PRELOADED]
 )
 
 

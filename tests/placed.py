@@ -13,9 +13,9 @@ from tagged import write_soccerdb
 from touchline.demo.camera import SHIRTS, Camera
 from touchline.demo.play import HALF_LENGTH
 from touchline.domain.event import Event
-from touchline.events.recogniser import Recogniser
-from touchline.events.segments import segments_of
-from touchline.jobs.event_data import read_labelled
+from touchline.events.data.segments import segments_of
+from touchline.events.recognition.recogniser import Recogniser
+from touchline.jobs.events.data import read_labelled
 from touchline.media import VideoWriter
 
 LABELS = ("goal", "foul", "shot")

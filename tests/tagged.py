@@ -10,8 +10,8 @@ from touchline import Project
 from touchline.demo import GeneratedMatch
 from touchline.domain.event import Replay
 from touchline.domain.span import Span, merge
-from touchline.events.labelled import LabelledVideo
-from touchline.events.segments import segments_of
+from touchline.events.data.labelled import LabelledVideo
+from touchline.events.data.segments import segments_of
 from touchline.formats import soccerdb_segments as table
 from touchline.media import Recording
 

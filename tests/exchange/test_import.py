@@ -12,7 +12,7 @@ from touchline import Project, TouchlineError, export, on_progress
 from touchline.domain.analysis import Analysis, FootageKind
 from touchline.domain.event import Event
 from touchline.formats.listings import FORMATS
-from touchline.jobs.import_events import Imported
+from touchline.jobs.exchange.import_events import Imported
 
 
 @pytest.mark.parametrize("unlikely", [False, True])

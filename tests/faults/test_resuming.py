@@ -12,7 +12,7 @@ import pytest
 import touchline
 from touchline.broadcast import shots, transitions
 from touchline.demo import GeneratedMatch
-from touchline.jobs import spotting
+from touchline.jobs.events import spotting
 from touchline.media import Video
 from touchline.models import open_model
 from touchline.system import checkpoint

@@ -39,7 +39,7 @@ def test_the_starter_judges_a_real_foul_without_torch(sample):
 def test_judging_leaves_no_part_of_numpy_to_be_imported_by_its_threads():
     """Two threads that both reach a lazy submodule first can end in a RecursionError."""
     code = (
-        "import sys, touchline.jobs.judge, touchline.objects.follow;"
+        "import sys, touchline.jobs.fouls.judge, touchline.objects.follow;"
         "assert {'numpy.random', 'numpy.ma'} <= set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -16,7 +16,7 @@ from tagged import broadcasts, tagged_project
 
 import touchline
 from touchline.domain.event import Event
-from touchline.events.segments import segments_of
+from touchline.events.data.segments import segments_of
 from touchline.formats.event_predictions import read_predictions
 from touchline.metrics.localisation import score_detections
 from touchline.training.proposals.losses import Example, bmn_loss, labelled

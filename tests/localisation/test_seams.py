@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from touchline.domain.span import Span
-from touchline.events.boundaries import Proposer, proposal_bounds
-from touchline.events.window_features import Features
+from touchline.events.proposals.boundaries import Proposer, proposal_bounds
+from touchline.events.proposals.window_features import Features
 from touchline.metrics.overlap import span_iou
 from touchline.models.probabilities import log_odds
 

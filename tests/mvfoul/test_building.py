@@ -11,7 +11,7 @@ from touchline.domain.analysis import Analysis, FootageKind
 from touchline.domain.foul import Action, Offence, Severity
 from touchline.domain.span import Span
 from touchline.domain.view import View
-from touchline.jobs.foul_data import read_foul_data
+from touchline.jobs.fouls.data import read_foul_data
 from touchline.media import Recording, Video
 
 MATCH = "england_epl/2014-2015/2015-02-21 - 18-00 Chelsea 1 - 1 Burnley"

@@ -7,7 +7,7 @@ from support import refusal, touchline
 
 from touchline import TouchlineError, inspect_mvfoul
 from touchline.formats.mvfoul import read_split, write_annotations
-from touchline.jobs.foul_data import read_foul_data
+from touchline.jobs.fouls.data import read_foul_data
 
 TACKLE, HOLD = ("Tackling", "Offence", "3.0"), ("Holding", "No offence", "")
 SPELLINGS = {

@@ -19,11 +19,11 @@ from touchline.domain.analysis import Analysis, FootageKind
 from touchline.domain.errors import DataError
 from touchline.domain.event import Event
 from touchline.domain.span import Span
-from touchline.events.labelled import BACKGROUND, LabelledVideo
-from touchline.events.segments import balance, segments_of
-from touchline.events.stored_boxes import stored_boxes
+from touchline.events.data.labelled import BACKGROUND, LabelledVideo
+from touchline.events.data.segments import balance, segments_of
+from touchline.events.data.stored_boxes import stored_boxes
 from touchline.formats.soccerdb_segments import COLUMNS, Highlight
-from touchline.jobs.event_data import training_data
+from touchline.jobs.events.data import training_data
 
 MATCH = "spain_laliga/2015-2016/2015-08-29 - 23-30 Real Madrid 5 - 0 Betis"
 ROWS = [

@@ -14,10 +14,10 @@ from tagged import broadcasts, tagged_project, write_soccerdb
 import touchline
 from touchline.domain.errors import DataError, ModelError
 from touchline.domain.span import Span, merge
-from touchline.events.recogniser import Recogniser
-from touchline.events.segments import segments_of
-from touchline.events.sliding import SlidingWindows, slide
-from touchline.jobs.event_data import read_labelled
+from touchline.events.data.segments import segments_of
+from touchline.events.recognition.recogniser import Recogniser
+from touchline.events.recognition.sliding import SlidingWindows, slide
+from touchline.jobs.events.data import read_labelled
 from touchline.media import Video
 
 METHODS = ("fc-only", "full-ft", "mt", "mt-hl-branch")

@@ -9,9 +9,9 @@ from tagged import tagged_project
 import touchline
 from touchline.domain.boxes import Boxes, Kind
 from touchline.domain.span import Span
-from touchline.events.clips import draw_masks
-from touchline.events.recogniser import Recogniser
-from touchline.events.sliding import slide
+from touchline.events.recognition.clips import draw_masks
+from touchline.events.recognition.recogniser import Recogniser
+from touchline.events.recognition.sliding import slide
 from touchline.media import Video
 
 

@@ -10,8 +10,8 @@ from torch.nn import functional
 
 import touchline
 from touchline.domain.errors import ModelError
-from touchline.events.clips import read_masks, read_pictures
-from touchline.events.recogniser import Recogniser
+from touchline.events.recognition.clips import read_masks, read_pictures
+from touchline.events.recognition.recogniser import Recogniser
 from touchline.media import Video
 from touchline.models import Network
 from touchline.models.hub import weights_file

@@ -17,7 +17,7 @@ import touchline
 from touchline import FoulProperties, Project
 from touchline.domain.foul import Action, Severity
 from touchline.formats.mvfoul import find_splits, read_split
-from touchline.jobs.export import FORMATS
+from touchline.jobs.exchange.export_formats import FORMATS
 from touchline.models.card import BUNDLED
 from touchline.review.routes.downloads import EXPORTS
 from touchline.review.tasks import Tasks

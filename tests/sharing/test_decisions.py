@@ -8,7 +8,7 @@ import touchline
 from touchline import Call, FoulProperties, TouchlineError
 from touchline.domain.foul import Action, Offence, Severity, Touch
 from touchline.domain.laws import Card, Restart
-from touchline.jobs.foul_data import read_foul_data
+from touchline.jobs.fouls.data import read_foul_data
 from touchline.media import Video
 
 GREY = FoulProperties(Offence.BETWEEN, Action.HOLDING, Severity.NO_CARD_OR_YELLOW, True)

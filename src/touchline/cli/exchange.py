@@ -11,7 +11,7 @@ from touchline.cli.app import app
 from touchline.cli.options import Overwrite, ProjectFolder, seconds_of
 
 if TYPE_CHECKING:
-    from touchline.jobs.import_events import Imported
+    from touchline.jobs.exchange.import_events import Imported
 
 Offset = Annotated[
     str, typer.Option(metavar="TIME", help="Added to every time, such as 12.5 or -1:30.")

@@ -26,7 +26,7 @@ def inspect(
 ) -> None:
     """Say what a video, a project or a data set holds, and what is odd about it."""
     from touchline.jobs.inspect import VideoReport
-    from touchline.jobs.summary import ProjectReport
+    from touchline.jobs.match.summary import ProjectReport
 
     report = touchline.inspect(path, password=password, check=check)
     if as_json:

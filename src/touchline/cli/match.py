@@ -14,7 +14,7 @@ from touchline.domain.errors import TouchlineError, failure_of
 from touchline.domain.span import clock
 
 if TYPE_CHECKING:
-    from touchline.jobs.analyze_each import Outcome
+    from touchline.jobs.match.analyze_each import Outcome
 
 
 @app.command()

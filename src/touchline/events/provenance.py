@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from touchline.events.labelled import LabelledVideo
+from touchline.events.data.labelled import LabelledVideo
 from touchline.models import Model, open_model
 from touchline.objects.detector import BUNDLED
 

@@ -8,8 +8,8 @@ CLIP_PRESETS = [
 ]
 # Each preset's trainer, which takes the `EventData` and a `Request`. It is imported when it runs.
 PRESETS = {
-    "light": "touchline.jobs.train_light:train_light",
-    **dict.fromkeys(CLIP_PRESETS, "touchline.jobs.train_recognition:train_recognition"),
+    "light": "touchline.jobs.events.train_light:train_light",
+    **dict.fromkeys(CLIP_PRESETS, "touchline.jobs.events.train_recognition:train_recognition"),
 }
 
 

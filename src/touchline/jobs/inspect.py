@@ -7,8 +7,8 @@ from pathlib import Path
 from touchline.domain.errors import DataError
 from touchline.domain.span import Span, between
 from touchline.formats.mvfoul import is_mvfoul
-from touchline.jobs.inspect_mvfoul import MVFoulReport, inspect_mvfoul
-from touchline.jobs.summary import ProjectReport, summarise
+from touchline.jobs.fouls.inspect_mvfoul import MVFoulReport, inspect_mvfoul
+from touchline.jobs.match.summary import ProjectReport, summarise
 from touchline.media import Video
 from touchline.media.probe import is_uneven
 from touchline.project import is_project

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from touchline.cli.display import print_table
 
 if TYPE_CHECKING:
-    from touchline.events.marking import Marks
-    from touchline.jobs.evaluate_events import EventEvaluation
+    from touchline.events.scoring.marking import Marks
+    from touchline.jobs.events.evaluate import EventEvaluation
     from touchline.metrics.recognition import LabelScore
 
 COLUMN_GAP = 3

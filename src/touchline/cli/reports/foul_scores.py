@@ -7,7 +7,7 @@ from touchline.cli.display import print_table
 
 if TYPE_CHECKING:
     from touchline.fouls.marking import FoulScores
-    from touchline.jobs.evaluate_fouls import FoulEvaluation
+    from touchline.jobs.fouls.evaluate import FoulEvaluation
     from touchline.metrics.fouls import TaskScores
 
 _MEASURES = {"accuracy": "accuracy", "top_2": "top-2", "balanced_accuracy": "balanced accuracy"}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from touchline.cli.display import print_table
 
 if TYPE_CHECKING:
-    from touchline.jobs.inspect_mvfoul import ActionReport, MVFoulReport, SplitReport
+    from touchline.jobs.fouls.inspect_mvfoul import ActionReport, MVFoulReport, SplitReport
 
 
 def print_mvfoul(report: "MVFoulReport") -> None:

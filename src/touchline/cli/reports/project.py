@@ -7,7 +7,7 @@ from touchline.cli.display import command, print_table
 from touchline.domain.span import between, clock
 
 if TYPE_CHECKING:
-    from touchline.jobs.summary import ProjectReport
+    from touchline.jobs.match.summary import ProjectReport
 
 TIMES_SHOWN = 6
 FOOTAGE = {
@@ -19,7 +19,7 @@ CUES = {"whistle": "whistles (cues)", "crowd": "crowd peaks (cues)"}
 
 
 def print_project(folder: Path) -> None:
-    from touchline.jobs.summary import summarise
+    from touchline.jobs.match.summary import summarise
 
     report = summarise(folder)
     footage = FOOTAGE[report.footage] if report.analysed else "footage that is not analysed"

@@ -11,10 +11,10 @@ from torch import Tensor
 from torch.utils.data import Dataset
 
 from touchline.domain.span import Span
-from touchline.events.labelled import LabelledVideo
+from touchline.events.data.labelled import LabelledVideo
+from touchline.events.data.segments import balance
 from touchline.events.light.reading import Shape
 from touchline.events.light.watchers import RATE
-from touchline.events.segments import balance
 
 PIECE_STEPS, PIECES = 64, 2
 STRETCH = 1.2

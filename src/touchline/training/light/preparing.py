@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from touchline.domain.event import Event
-from touchline.events.labelled import LabelledVideo
+from touchline.events.data.labelled import LabelledVideo
+from touchline.events.data.splits import by_match
 from touchline.events.light.reading import Shape
 from touchline.events.light.sequence import Described, Scaling
 from touchline.events.light.watchers import RATE
-from touchline.events.splits import by_match
 from touchline.training.light.examples import NO_FOLD, covered
 
 LOOK_COLUMNS = 48

@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from touchline.events.labelled import LabelledVideo
+from touchline.events.data.labelled import LabelledVideo
+from touchline.events.data.splits import EventData
 from touchline.events.light import encoder, spotter
 from touchline.events.light.features import Features
 from touchline.events.light.reading import Shape
 from touchline.events.light.sequence import Described, describe
 from touchline.events.provenance import keep_detector
-from touchline.events.splits import EventData
 from touchline.metrics.localisation import DetectionScores
 from touchline.models import NETWORK_FILE, Model, ModelCard
 from touchline.system.arrays import save_arrays

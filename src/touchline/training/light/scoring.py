@@ -7,7 +7,7 @@ import torch
 from torch import nn
 
 from touchline.domain.event import Event
-from touchline.events.labelled import LabelledVideo
+from touchline.events.data.labelled import LabelledVideo
 from touchline.events.light.reading import UNCALIBRATED, Candidates, Shape, find_candidates
 from touchline.events.light.watchers import RATE
 from touchline.metrics.localisation import DetectionScores, match_detections, score_detections

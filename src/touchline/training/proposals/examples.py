@@ -12,10 +12,10 @@ from torch.utils.data import Dataset
 
 from touchline.domain.event import Event
 from touchline.domain.span import Span, merge, subtract
-from touchline.events.boundaries import position_seconds
-from touchline.events.labelled import LabelledVideo
-from touchline.events.segments import segments_of
-from touchline.events.window_features import FeatureStore, StoredFeatures
+from touchline.events.data.labelled import LabelledVideo
+from touchline.events.data.segments import segments_of
+from touchline.events.proposals.boundaries import position_seconds
+from touchline.events.proposals.window_features import FeatureStore, StoredFeatures
 from touchline.metrics.overlap import bounds_of
 from touchline.training.proposals.losses import Example, labelled
 

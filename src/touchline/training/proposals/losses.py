@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from touchline.events.boundaries import proposal_bounds
+from touchline.events.proposals.boundaries import proposal_bounds
 from touchline.metrics.overlap import shared_seconds, span_iou
 from touchline.training.proposals.matching import inside
 

@@ -11,16 +11,16 @@ import torch
 from torch import nn
 
 from touchline.domain.errors import DataError
-from touchline.events.boundaries import Proposer
 from touchline.events.cache import shared_cache
-from touchline.events.labelled import LabelledVideo
-from touchline.events.localiser import CLASSIFIER, EXTRACTOR, Localiser
-from touchline.events.localiser import LocaliserSettings as Settings
-from touchline.events.recogniser import Recogniser
-from touchline.events.segments import LONGEST, segments_of
-from touchline.events.sliding import PAPER_STEP
-from touchline.events.splits import EventData
-from touchline.events.window_features import FeatureStore
+from touchline.events.data.labelled import LabelledVideo
+from touchline.events.data.segments import LONGEST, segments_of
+from touchline.events.data.splits import EventData
+from touchline.events.proposals.boundaries import Proposer
+from touchline.events.proposals.localiser import CLASSIFIER, EXTRACTOR, Localiser
+from touchline.events.proposals.localiser import LocaliserSettings as Settings
+from touchline.events.proposals.window_features import FeatureStore
+from touchline.events.recognition.recogniser import Recogniser
+from touchline.events.recognition.sliding import PAPER_STEP
 from touchline.metrics.localisation import (
     ProposalScores,
     match_detections,

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from touchline.events.clips import ClipSettings
+from touchline.events.recognition.clips import ClipSettings
 from touchline.training.recognition.resnet import Pathway, unit
 
 SLOWER = 4  # the slow pathway sees one frame in so many

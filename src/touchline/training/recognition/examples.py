@@ -9,11 +9,11 @@ import numpy as np
 import torch
 from torch.utils.data import Dataset, Sampler, WeightedRandomSampler
 
-from touchline.events.clips import ClipSettings, read_masks, read_pictures
-from touchline.events.labelled import LabelledVideo, Segment
-from touchline.events.recogniser import REPLAY, stored_masks
-from touchline.events.segments import balance
-from touchline.events.stored_boxes import stored_boxes
+from touchline.events.data.labelled import LabelledVideo, Segment
+from touchline.events.data.segments import balance
+from touchline.events.data.stored_boxes import stored_boxes
+from touchline.events.recognition.clips import ClipSettings, read_masks, read_pictures
+from touchline.events.recognition.recogniser import REPLAY, stored_masks
 from touchline.media import Footage
 from touchline.objects.detector import Detector
 from touchline.system.arrays import load_arrays, save_arrays

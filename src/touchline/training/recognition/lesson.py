@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from touchline.events.clips import ClipSettings
-from touchline.events.labelled import Segment
+from touchline.events.data.labelled import Segment
+from touchline.events.data.splits import EventData
 from touchline.events.provenance import matches_of
-from touchline.events.recogniser import REPLAY
-from touchline.events.splits import EventData
+from touchline.events.recognition.clips import ClipSettings
+from touchline.events.recognition.recogniser import REPLAY
 from touchline.metrics.recognition import mean_average_precision, score_labels
 from touchline.models import Model, ModelCard
 from touchline.objects.detector import Detector

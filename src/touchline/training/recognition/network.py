@@ -5,7 +5,7 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
-from touchline.events.clips import ClipSettings
+from touchline.events.recognition.clips import ClipSettings
 from touchline.training.recognition.backbones import BACKBONES
 from touchline.training.recognition.resnet import unit
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from touchline.events.clips import ClipSettings, Method
+from touchline.events.recognition.clips import ClipSettings, Method
 from touchline.training.loop import Schedule
 
 NARROW = "-narrow"

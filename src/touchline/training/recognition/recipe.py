@@ -11,9 +11,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.utils.data import DataLoader
 
-from touchline.events.clips import ClipSettings
 from touchline.events.provenance import keep_detector
-from touchline.events.recogniser import class_labels
+from touchline.events.recognition.clips import ClipSettings
+from touchline.events.recognition.recogniser import class_labels
 from touchline.events.request import Request
 from touchline.metrics.recognition import mean_average_precision
 from touchline.models import NETWORK_FILE, Model

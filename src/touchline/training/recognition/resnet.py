@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from torch import Tensor, nn
 
-from touchline.events.clips import ClipSettings
+from touchline.events.recognition.clips import ClipSettings
 
 EXPANSION = 4
 Triple = tuple[int, int, int]

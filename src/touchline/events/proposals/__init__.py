@@ -1,0 +1,1 @@
+"""Running BMN, which finds where events start and end."""

@@ -1,0 +1,1 @@
+"""Running SlowFast, Non-local I3D and MRTS on clips."""

@@ -1,0 +1,1 @@
+"""The models that read a broadcast's editing: training and scoring them."""

@@ -1,0 +1,1 @@
+"""The models that learn events from the play: their data, training, running and scoring."""

@@ -1,0 +1,1 @@
+"""Incidents: aligning, judging and sharing them, and foul models with their data."""

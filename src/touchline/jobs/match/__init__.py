@@ -1,0 +1,1 @@
+"""A recording and its project: making, analysing and describing it."""

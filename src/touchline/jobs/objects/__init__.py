@@ -1,0 +1,1 @@
+"""Players, the ball and goals: finding and following them, and their detectors."""

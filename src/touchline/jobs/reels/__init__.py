@@ -1,0 +1,1 @@
+"""Highlight reels and clips, as video or as an edit."""
