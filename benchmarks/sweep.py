@@ -122,7 +122,7 @@ def tagged(source, folder, label, count, seconds):
 
 def judge_a_thousand(source, folder):
     project = tagged(source, folder, "foul", 1000, 4)
-    return Job(lambda: touchline.judge_project(project), ["judge", project])
+    return Job(lambda: touchline.judge_project(project), [])
 
 
 def reel(source, folder):
@@ -192,7 +192,9 @@ def measure(job, loading):
         parts = {"decoding": best(needs.decoding), "networks": best(needs.network)}
         if job.out and job.out.suffix == ".mp4":
             parts["encoding"] = best(lambda: encoding(job.out))
-    ways = {"command": best(lambda: afresh(job, lambda: python("-m", "touchline", *job.words)))}
+    ways = {}
+    if job.words:
+        ways["command"] = best(lambda: afresh(job, lambda: python("-m", "touchline", *job.words)))
     if job.http:
         ways["HTTP"] = best(lambda: over_http(*job.http))
     floor = sum(parts.values())

@@ -1,5 +1,7 @@
 """The command line. Commands import their jobs when they run, so that starting is quick."""
 
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -24,6 +26,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding.lower() != "utf-8":
         # Windows gives a pipe its ANSI code page, which lacks the letters of most names.
         sys.stdout.reconfigure(errors="backslashreplace")
+    atexit.register(gc.freeze)  # spares the exit a search for garbage in every library
     _register_commands(next(iter(sys.argv[1:]), ""))
     try:
         with _flushing(), reporting() if is_first_process() else silence():
