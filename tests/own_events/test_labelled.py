@@ -128,6 +128,42 @@ def test_missing_videos_are_left_out_or_asked_for(tmp_path, caplog):
     assert len(read_labelled(labels, split="train", videos=tmp_path)) == 2
 
 
+def test_soccernets_videos_may_lie_in_a_tree_beside_its_labels(tmp_path):
+    (small_soccerdb(tmp_path) / "labels" / MATCH).mkdir(parents=True)
+    assert [video.paths[0].name for video in read_labelled(tmp_path, split="train")] == [
+        *("1_224p.mkv", "2_720p.mkv")
+    ]
+
+
+def test_a_video_is_not_taken_for_its_namesake(tmp_path):
+    def table(*names):
+        rows = [f"{name},{name},00:00:00,00:00:09,00:00:01,00:00:07,9,0" for name in names]
+        (tmp_path / "seg_info.csv").write_text("\n".join([",".join(COLUMNS), *rows]))
+
+    for folder in ("april", "may"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "1.mp4").write_text(folder)
+    table("may/1.mp4", "april/1.mp4", "june/1.mp4")
+    assert [video.paths[0].read_text() for video in read_labelled(tmp_path)] == ["may", "april"]
+    table("1.mp4")
+    with pytest.raises(DataError, match=r"1\.mp4: may be .*april.* or .*may"):
+        read_labelled(tmp_path)
+    (video,) = read_labelled(tmp_path, videos=tmp_path / "may")
+    assert video.paths[0].read_text() == "may"
+
+
+def test_rows_past_the_end_of_their_video_are_no_examples(videos, tmp_path, caplog):
+    rows = [f"{n},0.mp4,00:0{n}:10,00:0{n}:20,00:0{n}:12,00:0{n}:16,9,0" for n in range(3)]
+    (tmp_path / "seg_info.csv").write_text("\n".join([",".join(COLUMNS), *rows]))
+    (video,) = read_labelled(tmp_path, videos=videos[0].parent)
+    assert [segment.id for segment in segments_of([video])] == ["0"]
+    assert (len(video.events), video.known) == (1, (Span(10, 20),))
+    assert "ends at 0:40, but is labelled up to 2:20" in caplog.text
+    (tmp_path / "seg_info.csv").write_text("\n".join([",".join(COLUMNS), *rows[1:]]))
+    with pytest.raises(DataError, match="past the end of its videos"):
+        read_labelled(tmp_path, videos=videos[0].parent)
+
+
 def test_stored_boxes_are_those_of_the_moment(soccerdb):
     (video,) = read_labelled(soccerdb, split="valid")
     segment = pickle.loads(pickle.dumps(segments_of([video])[3]))
@@ -177,7 +213,7 @@ def test_rare_labels_are_drawn_as_often_as_common_ones():
     assert np.add.reduceat(chances, [0, 900, 997]) == pytest.approx([1 / 3] * 3)
 
 
-def test_only_a_persons_decisions_are_examples(videos, tmp_path):
+def test_only_a_persons_decisions_are_examples(videos, tmp_path, caplog):
     folder = tagged_project(tmp_path / "a", videos[0], tags("Press", 5), reviewed=[])
     proposals = [
         Event(t - 1, t + 1, label, t, 0.9) for label, t in zip("xyz", (12, 22, 32), strict=True)
@@ -189,7 +225,8 @@ def test_only_a_persons_decisions_are_examples(videos, tmp_path):
     with pytest.raises(DataError, match=r"no stretch is reviewed.*touchline reviewed"):
         training_data(folder, least=1)
     assert "0:30 of 0:40 is reviewed" in run("reviewed", folder, "--from", "0:10")
-    (video,) = read_labelled(folder)
+    (video,) = training_data(folder, least=1).train
+    assert "open proposals in reviewed stretches (1)" in caplog.text
     assert [event.label for event in video.events] == ["Press", "x"]
     background = [segment.span for segment in segments_of([video]) if not segment.events]
     assert any(span.holds(22) for span in background)

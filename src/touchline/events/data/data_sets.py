@@ -2,9 +2,9 @@
 
 import logging
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from touchline.domain.errors import DataError
 from touchline.domain.event import Event, Replay
@@ -16,6 +16,7 @@ from touchline.formats import soccerdb_segments as table
 from touchline.formats import soccernet
 from touchline.formats.soccerdb_lmdb import DATA_FILE
 from touchline.formats.soccerdb_segments import Highlight
+from touchline.system.fingerprint import fingerprint
 from touchline.system.paths import walk
 
 log = logging.getLogger(__name__)
@@ -29,19 +30,38 @@ class Shelf:
     """The files under some folders, however deep they lie."""
 
     def __init__(self, *roots: Path) -> None:
+        self._roots = roots
         self._files: dict[str, list[Path]] = defaultdict(list)
-        self._folders: dict[str, Path] = {}
+        self._folders: dict[str, list[Path]] = defaultdict(list)
         for place, _, names in walk(*roots):
-            self._folders.setdefault("/".join(place.absolute().parts[-3:]), place)
+            self._folders["/".join(place.absolute().parts[-3:])].append(place)
             for name in names:
                 self._files[name].append(place / name)
 
     def named(self, name: str) -> list[Path]:
         return [path for path in self._files.get(name, []) if path.is_file()]
 
+    def video(self, name: str, anywhere: bool) -> Path | None:
+        """The file in the folders that `name` has, or with `anywhere` else in others.
+
+        One under the first root goes before the rest.
+
+        Raises:
+            DataError: Different videos fit.
+        """
+        parts = PureWindowsPath(name).parts or (name,)
+        namesakes = self.named(parts[-1])
+        paths = [path for path in namesakes if path.absolute().parts[-len(parts) :] == parts]
+        paths = paths or (namesakes if anywhere else [])
+        paths = [path for path in paths if path.is_relative_to(self._roots[0])] or paths
+        if other := next((p for p in paths[1:] if fingerprint(p) != fingerprint(paths[0])), None):
+            raise DataError(f"{name}: may be {paths[0]} or {other}; move one of them away")
+        return next(iter(paths), None)
+
     def half(self, match: str, number: int) -> Path | None:
-        folder = self._folders.get(match)
-        return soccernet.video_of_half(folder, number) if folder else None
+        """The labels may lie in another folder of the match's name."""
+        found = (soccernet.video_of_half(folder, number) for folder in self._folders[match])
+        return next(filter(None, found), None)
 
 
 def find_segment_table(path: Path) -> Path | None:
@@ -63,9 +83,11 @@ def read_soccerdb(segments: Path, shelf: Shelf) -> Iterator[LabelledVideo]:
     by_video = defaultdict(list)
     for row in rows:
         by_video[row.video].append(row)
+    uses = Counter(PureWindowsPath(name).name for name in by_video)
     for name, own in by_video.items():
         half, split = halves.get(name), _side_of(own, sides, segments)
-        found = [*shelf.named(Path(name).name), shelf.half(*half) if half else None]
+        alone = uses[PureWindowsPath(name).name] == 1
+        found = [shelf.video(name, alone), shelf.half(*half) if half else None]
         listed = own if split in (None, "test") else [row for row in own if row.id in sides]
         pieces = tuple(_piece(row) for row in listed if row.span.duration)
         live = [piece for piece in pieces if piece.highlight is not Highlight.PLAYBACK]

@@ -1,7 +1,7 @@
 """Video with known events, the same whether it comes from a data set or from a project."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -36,7 +36,8 @@ class LabelledVideo:
         duration: As far as the labels reach.
         events: What happens live. A playback of an event is among the `replays`.
         known: The stretches in which every event is labelled. Only these hold background.
-        doubtful: Neither examples nor background: open proposals, and events that are not shown.
+        doubtful: Neither examples nor background: open proposals, which have a score, and events
+            that are not shown.
         replays: None where the source does not say.
         split: `train`, `valid` or `test`, where the source says.
         source: The credit for the labels.
@@ -61,6 +62,24 @@ class LabelledVideo:
 
     def footage(self) -> Recording:
         return Recording(self.paths)
+
+    def until(self, end: float) -> "LabelledVideo":
+        """Without the labels that lie later."""
+        shown = Span(0.0, end)
+        return replace(
+            self,
+            duration=end,
+            events=tuple(event for event in self.events if event.time < end),
+            known=tuple(span.within(shown) for span in self.known if span.start < end),
+            replays=self.replays and tuple(each for each in self.replays if each.middle < end),
+            pieces=tuple(piece for piece in self.pieces if piece.span.middle < end),
+        )
+
+    @property
+    def undecided(self) -> list[Event]:
+        """A project's open proposals in stretches that are marked as reviewed."""
+        proposals = (event for event in self.doubtful if event.score is not None)
+        return [event for event in proposals if any(span.holds(event.time) for span in self.known)]
 
     @cached_property
     def footage_ids(self) -> frozenset[str]:

@@ -1,11 +1,12 @@
 """Reads what the event models learn from and are scored on: projects, SoccerDB and SoccerNet."""
 
 import logging
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
-from touchline.domain.errors import DataError, check_choice
+from touchline.domain.errors import DataError, MediaError, check_choice
 from touchline.domain.event import Event
+from touchline.domain.span import clock
 from touchline.domain.timeline import Status, TimelineEvent
 from touchline.events.data.data_sets import Shelf, find_segment_table, read_soccerdb, read_soccernet
 from touchline.events.data.labelled import LabelledVideo
@@ -18,6 +19,8 @@ from touchline.system.paths import Paths, StrPath, as_paths
 log = logging.getLogger(__name__)
 
 OWN_TAGS = "The tags of its trainer's own projects"
+MARK = "mark what is fully tagged with `touchline reviewed PROJECT`"
+OVERRUN_SECONDS = 3.0  # labels are rounded, and an instant is widened
 
 
 def read_labelled(
@@ -69,13 +72,29 @@ def training_data(
     if not given:
         raise DataError("give the projects or the data set to learn from")
     divided = divide(given, checked, labels=labels, least=least, hold_out=hold_out)
-    advice = "mark what is fully tagged with `touchline reviewed PROJECT`"
-    unreviewed = [video.name for video in (*divided.train, *divided.valid) if not video.known]
-    if not any(video.known for video in divided.train):
-        raise DataError(f"{unreviewed[0]}: no stretch is reviewed, so none is background; {advice}")
-    for name in unreviewed:
-        log.warning("%s: no stretch is reviewed, so only its tags are used; %s", name, advice)
+    check_reviewed(divided.train)
+    tell_what_is_open([*divided.train, *divided.valid], "are neither learnt from nor scored")
     return divided
+
+
+def check_reviewed(videos: Sequence[LabelledVideo]) -> None:
+    if not any(video.known for video in videos):
+        raise DataError(f"{videos[0].name}: no stretch is reviewed, so none is background; {MARK}")
+
+
+def tell_what_is_open(videos: Iterable[LabelledVideo], outcome: str) -> None:
+    """`outcome` is what becomes of the moments at which a proposal is still open."""
+    for video in videos:
+        if not video.known:
+            log.warning(
+                "%s: no stretch is reviewed, so only its tags are used; %s", video.name, MARK
+            )
+        if count := len(video.undecided):
+            log.warning(
+                "%s: open proposals in reviewed stretches (%d) %s; accept or reject them with "
+                "`touchline review PROJECT`",
+                *(video.name, count, outcome),
+            )
 
 
 def _sources(data: Paths) -> list[Path]:
@@ -103,7 +122,8 @@ def _read(path: Path, videos: Path | None, split: str | None) -> Iterable[Labell
     if not _is_data_set(path):
         raise DataError(
             f"{path}: not a project, a folder of projects, SoccerDB (seg_info.csv) "
-            f"or SoccerNet ({EVENTS_FILE})"
+            f"or SoccerNet ({EVENTS_FILE}); `touchline analyze VIDEO` makes a project, and "
+            "`touchline import` brings tags into it"
         )
     shelf = Shelf(*filter(None, [videos, path if path.is_dir() else path.parent]))
     if table := find_segment_table(path):
@@ -121,7 +141,26 @@ def _at_hand(videos: list[LabelledVideo], source: Path) -> list[LabelledVideo]:
     if missing:
         counts = len(missing), len(videos)
         log.warning("%s: %d of %d videos are not found, such as %s", source, *counts, missing[0])
-    return [video for video in videos if video.paths]
+    shown = (_as_far_as_filmed(video) for video in videos if video.paths)
+    if not (kept := [video for video in shown if video]):
+        raise DataError(f"{source}: its labels lie past the end of its videos")
+    return kept
+
+
+def _as_far_as_filmed(video: LabelledVideo) -> LabelledVideo | None:
+    """Past its end a video shows its last frame, which must not be taken for an example."""
+    try:
+        end = video.footage().duration
+    except MediaError:  # whatever reads it reports that, once it has read the others
+        return video
+    if video.duration <= end + OVERRUN_SECONDS:
+        return video
+    log.warning(
+        "%s: ends at %s, but is labelled up to %s, so the rest is left out; is it the whole video?",
+        *(video.paths[0], clock(end), clock(video.duration)),
+    )
+    shown = video.until(end)
+    return shown if (shown.pieces if video.pieces else shown.known) else None
 
 
 def _of_project(folder: Path) -> LabelledVideo:
@@ -142,4 +181,5 @@ def _of_project(folder: Path) -> LabelledVideo:
 
 
 def _plain(event: TimelineEvent) -> Event:
-    return Event(event.start, event.end, event.label, event.time)
+    score = event.certainty if event.status is Status.PROPOSED else None
+    return Event(event.start, event.end, event.label, event.time, score)

@@ -17,7 +17,7 @@ from touchline.events.scoring.marking import Marker, Marks
 from touchline.formats.event_predictions import read_predictions, write_predictions
 from touchline.formats.soccernet import SPLITS
 from touchline.jobs.events.answers import ask, ask_of_whole_videos, check_can_answer
-from touchline.jobs.events.data import read_labelled
+from touchline.jobs.events.data import check_reviewed, read_labelled, tell_what_is_open
 from touchline.metrics.curve_plot import Panel, label_panels, plot_curves, recall_panel
 from touchline.models import Model, open_model
 from touchline.system.output import check_output, whole, write_text
@@ -34,7 +34,7 @@ class Options(TypedDict, total=False):
         predictions: The same for files; see docs/localisation.md.
         split: Of a data set; by default test if it has one, or else valid.
         videos: Where a data set's videos lie, if not with its labels.
-        whole: Run every model over whole videos, as `analyze` does.
+        whole: Run every model over whole videos.
         live: Leave out the segments that are playbacks.
         out: Where to write the one model's predictions, as a CSV file.
         plot: Where to write the curves, as a PNG file.
@@ -94,6 +94,10 @@ def _evaluate(task: str, data: Paths, options: Options) -> EventEvaluation:
     _check_request(task, models, files, options)
     read = read_labelled(data, videos=options.get("videos"), need_videos=bool(models))
     split, videos = _choose_split(read, options.get("split"))
+    if task == "events":
+        check_reviewed(videos)
+    tell_what_is_open(videos, "count as no event")
+    read, videos = (list(map(_without_proposals, some)) for some in (read, videos))
     segments = _choose_segments(task, videos, options.get("live", False))
     for model in models if split != "train" else ():
         _check_unseen(model, videos)
@@ -154,6 +158,11 @@ def _choose_split(
         return split, videos
     has = f"only has {', '.join(sorted(filter(None, present)))}" if read else "has none"
     raise DataError(f"there is no {split or 'test or valid'} match to score; the data {has}")
+
+
+def _without_proposals(video: LabelledVideo) -> LabelledVideo:
+    """A model's false alarms are its open proposals, and must not be excused as doubtful."""
+    return replace(video, doubtful=tuple(event for event in video.doubtful if event.score is None))
 
 
 def _choose_segments(task: str, videos: Sequence[LabelledVideo], live: bool) -> list[Segment]:
