@@ -13,6 +13,7 @@ from tagged import tagged_project
 
 import touchline
 from touchline import evaluate_events, evaluate_proposals, evaluate_replays
+from touchline.domain.analysis import Analysis, FootageKind
 from touchline.domain.event import Event
 
 SEGMENTS = """\
@@ -123,6 +124,39 @@ def test_in_a_project_only_reviewed_stretches_count(tmp_path, saved):
     path = saved("label,start,end,score\nhigh press,16,20,0.9\nhigh press,2,6,0.5\n")
     (row,) = evaluate_events(project, predictions=path).rows
     assert precisions(row.whole_matches) == {"High press": 100}
+
+
+def test_false_alarms_count_though_the_project_has_them_as_open_proposals(tmp_path, saved, caplog):
+    video = numbered.write(tmp_path / "a.mp4", list(range(30)))
+    project = tagged_project(tmp_path / "club", video, [Event(2, 6, "press", 4)])
+    path = saved("label,start,end,score\npress,20,24,0.9\npress,2,6,0.5\n")
+    before = evaluate_events(project, predictions=path)
+    with touchline.Project(project) as opened:
+        false_alarm = Event(20, 24, "press", 22, 0.9)
+        opened.save_analysis(Analysis(FootageKind.UNEDITED, events=(false_alarm,)))
+    after = evaluate_events(project, predictions=path)
+    assert after.rows[0].whole_matches.mean == before.rows[0].whole_matches.mean == 50
+    assert after.segments == before.segments
+    assert "(1) count as no event" in caplog.text
+
+
+def test_a_project_without_background_gets_no_score(tmp_path, saved):
+    video = numbered.write(tmp_path / "a.mp4", list(range(30)))
+    project = tagged_project(tmp_path / "club", video, [Event(2, 6, "press", 4)], reviewed=[])
+    path = saved("label,start,end,score\npress,20,24,0.9\npress,2,6,0.5\n")
+    with pytest.raises(touchline.TouchlineError, match="touchline reviewed"):
+        evaluate_events(project, predictions=path)
+
+
+def test_the_best_proposal_of_each_segment_is_scored_where_their_numbers_differ(data, saved):
+    right = "seg_id,start,end,score\nb,25,35,0.9\nc,40,50,0.9\nd,60,64,0.9\nf,82,86,0.9\n"
+    assert "best N" not in run("evaluate", "proposals", data, "--predictions", saved(right))
+    path = saved(right + "f,80,81,0.1\n")
+    (row,) = evaluate_proposals(data, predictions=path).rows
+    # ActivityNet's rule keeps four fifths of each segment's proposals, rounded down.
+    assert row.proposals.recall[1] == pytest.approx(100 / 6)
+    assert row.proposals.recall_of_best[1] == 100
+    assert "best N" in run("evaluate", "proposals", data, "--predictions", path)
 
 
 def test_the_command_prints_rows_counts_and_curves(data, saved, tmp_path):

@@ -35,11 +35,16 @@ class DetectionScores(LabelScores):
 
 @dataclass(frozen=True)
 class ProposalScores:
-    """`recall` is AR at the paper's numbers of proposals a clip, and `curve` at 1 to 100."""
+    """`recall` is AR at the paper's numbers of proposals a clip, and `curve` at 1 to 100.
+
+    `recall_of_best` is AR with the best N of every clip. It differs from `recall` only where
+    clips have unequal numbers of proposals.
+    """
 
     examples: int
     recall: dict[int, float]
     auc: float
+    recall_of_best: dict[int, float]
     curve: tuple[float, ...] = field(repr=False)
 
 
@@ -127,23 +132,27 @@ def score_proposals(truth: Sequence[Sequence[Span]], found: Clips) -> ProposalSc
     ]
     truth = [events for events in truth if events]
     true, guess, iou = _pairs(truth, found, min(PROPOSAL_OVERLAPS))
-    needed, examples = _average_number_needed(found)[guess], sum(map(len, truth))
+    examples, sizes = sum(map(len, truth)), np.array([len(clip) for clip in found], int)
+    places = _ranges(np.ones_like(sizes), sizes)
+    average_needed = places * sizes.sum() / (sizes.repeat(sizes) * len(sizes))
+    curve, of_best = (
+        _recalls(true, each[guess], iou, examples) for each in (average_needed, places)
+    )
+    recall, recall_of_best = (
+        {count: float(each[count - 1]) for count in REPORTED_COUNTS} for each in (curve, of_best)
+    )
+    auc = float(np.trapezoid(curve)) / MOST_PROPOSALS
+    return ProposalScores(examples, recall, auc, recall_of_best, tuple(curve.round(2).tolist()))
+
+
+def _recalls(true: np.ndarray, needed: np.ndarray, iou: np.ndarray, examples: int) -> np.ndarray:
+    """AR at 1 to 100, from pairs of an event and a proposal that is kept from `needed` on."""
     counts, recalled = np.arange(1, MOST_PROPOSALS + 1), np.zeros(MOST_PROPOSALS)
     for least in PROPOSAL_OVERLAPS:
         soonest, close = np.full(examples, np.inf), iou >= least - ROUNDING
         np.minimum.at(soonest, true[close], needed[close])
         recalled += np.searchsorted(np.sort(soonest), counts, "right")
-    curve = 100 * recalled / max(examples * len(PROPOSAL_OVERLAPS), 1)
-    recall = {count: float(curve[count - 1]) for count in REPORTED_COUNTS}
-    auc = float(np.trapezoid(curve)) / MOST_PROPOSALS
-    return ProposalScores(examples, recall, auc, tuple(curve.round(2).tolist()))
-
-
-def _average_number_needed(ranked: Clips) -> np.ndarray:
-    """For each proposal, the average number a clip from which it is kept."""
-    sizes = np.array([len(clip) for clip in ranked], int)
-    places = _ranges(np.ones_like(sizes), sizes)
-    return places * sizes.sum() / (sizes.repeat(sizes) * len(sizes))
+    return 100 * recalled / max(examples * len(PROPOSAL_OVERLAPS), 1)
 
 
 def _pairs(

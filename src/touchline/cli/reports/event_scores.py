@@ -12,6 +12,10 @@ if TYPE_CHECKING:
     from touchline.metrics.recognition import LabelScore
 
 COLUMN_GAP = 3
+UNEQUAL = (
+    "Segments have unequal numbers of proposals, so Table 7 keeps fewer than N of some.\n"
+    "AR (%) with the best N of each segment"
+)
 _DETECTIONS = {
     "detection": "inside the segments of events",
     "whole_matches": "over whole matches, live events only",
@@ -65,6 +69,12 @@ def _print_proposals(rows: Sequence["Marks"]) -> None:
     ]
     header = ["Method", *(f"@{count}" for count in first.recall), "AUC"]
     print_table(header, lines, f"\nTable 7. AR@AN and AUC (%), of {first.examples:,} events")
+    if any(scores.recall != scores.recall_of_best for scores in scored.values()):
+        lines = [
+            [name, *(f"{value:.2f}" for value in scores.recall_of_best.values())]
+            for name, scores in scored.items()
+        ]
+        print_table(header[:-1], lines, f"\n{UNEQUAL}")
 
 
 def _print_detection(rows: Sequence["Marks"], part: str, where: str) -> None:
