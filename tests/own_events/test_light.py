@@ -5,6 +5,7 @@ import random
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,11 +16,15 @@ from tagged import tagged_project
 
 import touchline
 from touchline import Project
+from touchline.cli.reports.project import print_project
 from touchline.demo import GeneratedMatch
 from touchline.domain.analysis import Analysis, FootageKind
 from touchline.domain.event import Event, Replay
 from touchline.events.joining import join
+from touchline.events.light.features import Features
+from touchline.events.light.spotter import filming_of
 from touchline.events.spotter import Findings
+from touchline.jobs.events.spotting import spot
 from touchline.media import Video
 from touchline.metrics.localisation import match_detections, score_detections
 from touchline.system import checkpoint
@@ -140,6 +145,38 @@ def test_footage_unlike_its_own_is_named_as_that(club, tmp_path, caplog):
         with touchline.analyze(video, tmp_path / f"{seconds}", models=[club / "model"]) as project:
             assert said in caplog.text
             assert seconds > 60 or not project.analysis().all_events
+
+
+def test_sound_is_no_surprise_to_a_model_that_does_not_listen(club, unseen, tmp_path, caplog):
+    model = shutil.copytree(club / "model", tmp_path / "model")
+    card = json.loads((model / "model.json").read_bytes())
+    card["settings"]["filming"] = ["from one camera", "without sound"]
+    (model / "model.json").write_text(json.dumps(card))
+    copy = shutil.copytree(unseen[2], tmp_path / "copy")
+    assert spot(touchline.read_labelled(copy)[0], touchline.open_model(model)).events
+    assert "learnt from no match" not in caplog.text
+
+
+def test_the_summary_names_the_model_that_proposed_the_events(unseen, tmp_path, capsys):
+    print_project(folder := shutil.copytree(unseen[2], tmp_path / "copy"))
+    assert "Events are proposals, from model.\n" in capsys.readouterr().out
+    for changes, said in (
+        ({"footage": FootageKind.BROADCAST}, "from model or else from its editing"),
+        ({"footage": FootageKind.UNEDITED, "events": ()}, "model finds no likely event"),
+    ):
+        with Project(folder) as project:
+            project.save_analysis(replace(project.analysis(), **changes))
+        print_project(folder)
+        assert said in capsys.readouterr().out
+
+
+def test_people_who_pass_the_lens_do_not_make_a_broadcast():
+    def filming(*ends):
+        shots = np.array([(end, number % 2 == 0, 0) for number, end in enumerate(ends)], float)
+        return filming_of(Features({"shots": shots, "sound": np.zeros(1)}, {}))[0]
+
+    assert filming(*range(5, 80, 5), 720) == "from one camera"
+    assert filming(*range(20, 721, 20)) == "edited as a broadcast"
 
 
 def test_one_match_with_objects_is_enough_to_train_on(tmp_path):

@@ -7,7 +7,7 @@ import typer
 
 import touchline
 from touchline.cli.app import app, train
-from touchline.cli.display import print_too_few, print_trained
+from touchline.cli.display import command, print_too_few, print_trained
 from touchline.cli.options import (
     Device,
     Epochs,
@@ -138,3 +138,5 @@ def reviewed(
     print(f"{project}: {clock(sum(span.duration for span in spans))} of {whole} is reviewed.")
     for span in spans:
         print(f"  {between(span)}")
+    if spans:
+        print(f"\nNext:\n  {command('train', 'events', project, '--out', 'MODEL')}")

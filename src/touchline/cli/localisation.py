@@ -78,7 +78,7 @@ def _evaluation(task: str) -> Callable[..., None]:
         ] = None,
         videos: Videos = None,
         whole: Annotated[
-            bool, typer.Option("--whole", help="Run over whole videos, as analyze does.")
+            bool, typer.Option("--whole", help="Run every model over whole videos.")
         ] = False,
         live: Annotated[bool, typer.Option("--live", help="Leave out playbacks.")] = False,
         out: Annotated[Path | None, typer.Option(help="Write the predictions as CSV.")] = None,

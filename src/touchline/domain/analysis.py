@@ -25,6 +25,7 @@ class Analysis:
         all_events: Every proposal of every label, however unlikely, as scoring needs them.
         damaged: Stretches that could not be decoded.
         models: The names of the models that were used.
+        proposers: Of those, the trained ones that looked for events.
     """
 
     footage: FootageKind
@@ -35,3 +36,4 @@ class Analysis:
     cues: tuple[Cue, ...] = ()
     damaged: tuple[Span, ...] = ()
     models: tuple[str, ...] = ()
+    proposers: tuple[str, ...] = ()

@@ -171,7 +171,8 @@ class SoccerNet:
         if not package or not package.origin:
             raise DataError(
                 f"{self.path}: nothing says which matches are for testing; "
-                "run pip install --no-deps SoccerNet for the official lists, or pass --splits"
+                "run pip install --no-deps SoccerNet for the official lists, or list the train, "
+                f"valid and test matches in {SPLITS_FILE} there"
             )
         present, lists = self._files.matches(EVENTS_FILE), {}
         for split in SPLITS:

@@ -10,9 +10,10 @@ if TYPE_CHECKING:
     from touchline.jobs.match.summary import ProjectReport
 
 TIMES_SHOWN = 6
+UNEDITED = "footage without a broadcast's editing"
 FOOTAGE = {
     "broadcast": "an edited broadcast. Events are proposals, read from its editing",
-    "unedited": "footage without a broadcast's editing, so no events can be read from it",
+    "unedited": f"{UNEDITED}, so no events can be read from it",
     "short-clip": "a clip too short to read events from",
 }
 CUES = {"whistle": "whistles (cues)", "crowd": "crowd peaks (cues)"}
@@ -22,10 +23,7 @@ def print_project(folder: Path) -> None:
     from touchline.jobs.match.summary import summarise
 
     report = summarise(folder)
-    footage = FOOTAGE[report.footage] if report.analysed else "footage that is not analysed"
-    if report.analysed and report.footage == "unedited" and report.events:
-        footage = "footage without a broadcast's editing"
-    print(f"{folder}: {clock(report.duration)} of {footage}.\n")
+    print(f"{folder}: {clock(report.duration)} of {_footage(report)}.\n")
     views = ", ".join(f"{count} {view}" for view, count in report.shots.items())
     rows: list[tuple[str, int, str]] = [("shots", sum(report.shots.values()), views)]
     if report.footage == "broadcast":
@@ -42,6 +40,19 @@ def print_project(folder: Path) -> None:
     print("\nNext:", *_next_steps(folder, report), sep="\n  ")
 
 
+def _footage(report: "ProjectReport") -> str:
+    if not report.analysed:
+        return "footage that is not analysed"
+    names = " and ".join(report.proposers)
+    if names and report.footage == "broadcast":
+        return f"an edited broadcast. Events are proposals, from {names} or else from its editing"
+    if names and report.events:
+        return f"{UNEDITED}. Events are proposals, from {names}"
+    if names:
+        return f"{UNEDITED}, in which {names} finds no likely event"
+    return UNEDITED if report.footage == "unedited" and report.events else FOOTAGE[report.footage]
+
+
 def _next_steps(folder: Path, report: "ProjectReport") -> list[str]:
     reel = command("highlights", folder, "--minutes", 3, "--out", "reel.mp4")
     steps = []
@@ -53,6 +64,7 @@ def _next_steps(folder: Path, report: "ProjectReport") -> list[str]:
         steps.append((command("judge", folder), ""))
     if report.footage != "broadcast":
         steps.append((command("import", folder, "TAGS.csv"), "your own events: label,time"))
+        steps.append((command("reviewed", folder), "once all of it is tagged"))
         steps.append((command("train", "events", folder, "--out", "MODEL"), "learn from your tags"))
         steps.append((command("judge", "VIDEO", "--contact", "SECONDS"), "judge a foul"))
         steps.append((command("detect", "VIDEO", "--out", "boxes.json"), "players and ball"))

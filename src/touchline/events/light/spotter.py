@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 from pydantic import BaseModel
 
+from touchline.broadcast.edited import edited_stretches
 from touchline.domain.errors import ModelError
 from touchline.domain.event import Event
-from touchline.domain.shot import Shot
+from touchline.domain.shot import Framing, Shot
 from touchline.events.light.features import FORMAT, Features, Gatherer
 from touchline.events.light.reading import Shape, find_candidates
 from touchline.events.light.sequence import Described, Scaling, describe
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 ARCHITECTURE = "light"
 ENCODER_FILE, SCALING_FILE = "encoder.onnx", "scaling.npz"
 SHORTEST_SECONDS = 60.0
+WITH_SOUND = "with sound"
 STEPS_AT_ONCE, REACH_STEPS = 512, 64  # the network sees less far than that to either side
 
 
@@ -93,9 +95,12 @@ class LightSpotter:
         return np.concatenate(parts)
 
     def _say_if_unfamiliar(self, features: Features) -> None:
-        if new := [way for way in filming_of(features) if way not in self._settings.filming]:
+        """A model that learnt from silent matches does not listen, so sound changes nothing."""
+        familiar = {*self._settings.filming, WITH_SOUND}
+        if new := [way for way in filming_of(features) if way not in familiar]:
             log.warning(
-                "%s learnt from no match %s, as this one is; its scores do not hold here",
+                "%s learnt from no match %s, as this one is; its scores do not hold here. "
+                "Tag such a match, and train again with it",
                 self._model.name,
                 " or ".join(new),
             )
@@ -113,7 +118,8 @@ def read_events(logits: np.ndarray, shapes: Mapping[str, Shape], duration: float
 def filming_of(features: Features) -> list[str]:
     """The ways of filming between which nothing that was learnt carries over."""
     play = features.play
-    ends, wide, _ = play["shots"].T
-    edited = np.count_nonzero(np.diff(wide)) > 1 + ends[-1] / 60
+    ends, wide, _ = play["shots"].T.tolist()
+    views = (Framing.WIDE if is_wide else Framing.CLOSE for is_wide in wide)
+    _, edited = edited_stretches(list(map(Shot, [0.0, *ends], ends, views)))
     camera = "edited as a broadcast" if edited else "from one camera"
-    return [camera, "with sound" if np.ptp(play["sound"]) else "without sound"]
+    return [camera, WITH_SOUND if np.ptp(play["sound"]) else "without sound"]

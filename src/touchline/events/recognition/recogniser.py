@@ -50,7 +50,10 @@ def is_recogniser(model: Model) -> bool:
 def open_recogniser_model(model: StrPath | Model) -> Model:
     opened = model if isinstance(model, Model) else open_model(model)
     if not is_recogniser(opened):
-        raise ModelError(f"{opened.folder}: not a SlowFast, Non-local I3D or MRTS model")
+        raise ModelError(
+            f"{opened.folder}: not a SlowFast, Non-local I3D or MRTS model; make one with "
+            "train events --preset sf-32"
+        )
     return opened
 
 

@@ -39,7 +39,7 @@ def train_replays(
     """Learn to tell replays from live play, which is SoccerDB's highlight detection.
 
     Args:
-        data: SoccerDB, SoccerNet-v2 or projects; see `read_labelled`.
+        data: SoccerDB or SoccerNet-v2; see `read_labelled`.
         preset: `fc-only`, `full-ft`, `mt` or `mt-hl-branch`.
         weights: A model of one of the paper's presets of `train events`. Only `mt` can do without,
             and then starts as those presets do, from ImageNet or from a Kinetics checkpoint.
@@ -108,6 +108,7 @@ def _segments_with_replays(data: EventData) -> tuple[list[Segment], list[Segment
     if min(replays, len(train) - replays) < LEAST_EXAMPLES:
         raise DataError(
             f"{LEAST_EXAMPLES} replays and as many live segments are needed; the training matches "
-            f"label {replays} and {len(train) - replays}"
+            f"label {replays} and {len(train) - replays}. SoccerDB and SoccerNet's "
+            "Labels-cameras.json label replays; projects do not"
         )
     return train, valid

@@ -69,6 +69,9 @@ def analyze(
             cues=tuple(cues()),
             damaged=tuple(recording.damaged),
             models=tuple(model.name for model in chosen.values()),
+            proposers=tuple(
+                chosen[task].name for task, own in zip(spotters, found, strict=True) if own.labels
+            ),
         )
     with Project.writing(folder, recording) as project:
         project.save_analysis(analysis)

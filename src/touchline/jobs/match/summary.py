@@ -11,7 +11,10 @@ from touchline.system.paths import StrPath
 
 @dataclass(frozen=True)
 class ProjectReport:
-    """`events` and `cues` give the times of each label and kind."""
+    """`events` and `cues` give the times of each label and kind.
+
+    `proposers` are the trained models that looked for events.
+    """
 
     duration: float
     footage: FootageKind
@@ -22,6 +25,7 @@ class ProjectReport:
     incidents: int
     cues: dict[str, list[float]]
     damaged: tuple[Span, ...]
+    proposers: tuple[str, ...] = ()
 
 
 def summarise(project: StrPath) -> ProjectReport:
@@ -43,4 +47,5 @@ def summarise(project: StrPath) -> ProjectReport:
             len(list(opened.incidents)),
             cues,
             analysis.damaged,
+            analysis.proposers,
         )
