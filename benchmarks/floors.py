@@ -5,25 +5,18 @@ after another: each stretch that it read is decoded once by plain PyAV, each net
 run as often by plain ONNX Runtime, and each video that it wrote is encoded again.
 """
 
-import time
 from collections import Counter, defaultdict
 from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
 import av
+from measuring import timed
 
 from touchline.domain.span import merge
 from touchline.media import Video
 from touchline.models.network import runtime
 
 MOST_REPEATS = 30  # of one network call; the rest are reckoned from these
-clock = time.perf_counter
-
-
-def timed(work, *arguments):
-    start = clock()
-    work(*arguments)
-    return clock() - start
 
 
 class Needs:
@@ -65,9 +58,8 @@ class Needs:
         options = onnxruntime.SessionOptions()
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         for path in set(self.networks.values()):
-            start = clock()
+            seconds += timed(onnxruntime.InferenceSession, path, options)
             session = onnxruntime.InferenceSession(path, options)
-            seconds += clock() - start
             for key, count in self.calls.items():
                 if key[0] == path:
                     repeats = min(count, MOST_REPEATS)

@@ -16,8 +16,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from floors import Needs, encoding, timed
+from floors import Needs, encoding
 from inputs import FULL_HD, MATCH, TINY, UHD, UHD_HEVC, ffmpeg
+from measuring import timed
 from reedits import DATA
 
 import touchline

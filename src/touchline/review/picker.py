@@ -11,13 +11,10 @@ from urllib.parse import quote, unquote_to_bytes
 
 from touchline.domain.errors import TouchlineError
 from touchline.formats.mvfoul import FOLDERS
+from touchline.jobs.match.recordings import VIDEO_SUFFIXES
 from touchline.models.card import CARD_FILE
 from touchline.project import is_project
 
-_VIDEO = re.compile(
-    r"\.(mp4|m4v|mov|3gp|mkv|webm|avi|mts|m2ts|m2t|ts|mpg|mpeg|vob|mod|wmv|asf|flv|mxf|dv|ogv)",
-    re.IGNORECASE,
-)
 _MVFOUL_SIGNS = ("action_0", *(f"{name}/action_0" for name in FOLDERS.values()))
 
 Kind = Literal["folder", "project", "mvfoul", "model", "video"]
@@ -79,7 +76,7 @@ class Picker:
 
     def _may_list(self, path: Path) -> bool:
         real = path.resolve(strict=True)
-        is_video = real.is_file() and _VIDEO.fullmatch(real.suffix) is not None
+        is_video = real.is_file() and real.suffix.lower() in VIDEO_SUFFIXES
         return self._holds(real) and (is_video or real.is_dir())
 
 
