@@ -61,7 +61,10 @@ def install_chromium() -> None:
 def main(words: list[str]) -> int:
     if words[:1] != ["test"]:
         install("-e", str(ROOT))
-        return subprocess.call([PYTHON, "-m", "touchline", *words])
+        # This folder is not on the user's PATH, so the commands that Touchline suggests name it.
+        scripts = Path(sys.argv[0]).parent / PYTHON.parent.relative_to(ROOT)
+        named = os.environ | {"TOUCHLINE_SCRIPTS": str(scripts)}
+        return subprocess.call([PYTHON, "-m", "touchline", *words], env=named)
     install("-e", f"{ROOT}[dev]")
     install("--no-deps", *ORACLES)
     install_chromium()

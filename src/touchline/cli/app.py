@@ -6,6 +6,7 @@ app = typer.Typer(
     help="A video assistant for football.",
     no_args_is_help=True,
     add_completion=False,
+    context_settings={"max_content_width": 120},
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )

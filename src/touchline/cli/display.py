@@ -7,6 +7,8 @@ import subprocess
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from touchline.system.paths import program
+
 if TYPE_CHECKING:
     from touchline.models import Model, ModelCard
 
@@ -33,7 +35,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: 
 def command(*words: object) -> str:
     """A Touchline command, quoted so that it can be pasted into a shell."""
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    return join(["touchline", *map(str, words)])
+    return join([program("touchline"), *map(str, words)])
 
 
 def print_trained(model: "Model", *use: object) -> None:

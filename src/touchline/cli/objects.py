@@ -172,4 +172,4 @@ def evaluate_objects(
         for name, each in ({"all": scores} | scores.classes | scores.sizes).items()
     ]
     counts = ", ".join(f"{count} {label}" for label, count in scores.boxes.items())
-    print_table(["", "AP", "AP50"], rows, f"{scores.pictures} pictures; boxes: {counts}")
+    print_table(["", "AP", "AP50"], rows, f"Pictures: {scores.pictures}; boxes: {counts}")

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from touchline.domain.errors import TouchlineError
+from touchline.system.paths import program
 
 
 def require_train_extra(purpose: str = "training") -> None:
@@ -28,11 +29,12 @@ def _install_command(extra: str) -> str:
     from urllib.request import url2pathname
 
     origin = json.loads(distribution("touchline").read_text("direct_url.json") or "{}")
+    pip = program("pip")
     url, repository = origin.get("url", ""), origin.get("vcs_info")
     if repository:
         source = f"{repository['vcs']}+{url}@{repository['commit_id']}"
-        return f'pip install "touchline[{extra}] @ {source}"'
+        return f'{pip} install "touchline[{extra}] @ {source}"'
     if url.startswith("file:") and (path := Path(url2pathname(urlsplit(url).path))).exists():
         editable = "-e " if origin.get("dir_info", {}).get("editable") else ""
-        return f'pip install {editable}"{path}[{extra}]"'
-    return f'pip install ".[{extra}]" in Touchline\'s folder'
+        return f'{pip} install {editable}"{path}[{extra}]"'
+    return f'{pip} install ".[{extra}]" in Touchline\'s folder'

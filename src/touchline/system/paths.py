@@ -30,3 +30,8 @@ def walk(
             seen.add(real)
             folders.sort()
             yield Path(top), folders, sorted(files)
+
+
+def program(name: str) -> str:
+    """How the user starts `touchline` or its `pip`. After `start.py`, neither is on the PATH."""
+    return str(Path(os.environ.get("TOUCHLINE_SCRIPTS", ""), name))

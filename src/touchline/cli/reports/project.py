@@ -55,7 +55,7 @@ def _footage(report: "ProjectReport") -> str:
 
 def _next_steps(folder: Path, report: "ProjectReport") -> list[str]:
     reel = command("highlights", folder, "--minutes", 3, "--out", "reel.mp4")
-    steps = []
+    steps = [(command("review", folder), "watch, tag and decide in the browser")]
     if report.events:
         steps.append((reel, ""))
     elif "crowd" in report.cues:

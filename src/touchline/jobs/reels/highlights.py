@@ -98,6 +98,8 @@ def _candidates(
     if listed:
         known = ", ".join(sorted({event.label for event in listed}))
         raise ProjectError(f"{project.folder}: no event has such a label and score; it has {known}")
+    if cues and project.analysed:
+        raise ProjectError(f"{project.folder}: has no events and no crowd peaks; add your own")
     edited = project.analysis().footage is FootageKind.BROADCAST
     lack = "a whole broadcast" if project.analysed else "analysed"
     raise ProjectError(
