@@ -164,6 +164,33 @@ def test_rows_past_the_end_of_their_video_are_no_examples(videos, tmp_path, capl
         read_labelled(tmp_path, videos=videos[0].parent)
 
 
+def test_a_part_of_soccernet_is_read_with_the_lists_of_all(tmp_path, caplog):
+    goal = {"gameTime": "1 - 00:20", "position": "20000", "label": "Goal"}
+    for match in ("a/b/listed", "a/b/stray"):
+        (tmp_path / match).mkdir(parents=True)
+        (tmp_path / match / "Labels-v2.json").write_text(json.dumps({"annotations": [goal]}))
+    (tmp_path / "splits.json").write_text(json.dumps({"train": ["a/b/absent", "a/b/listed"]}))
+    assert [video.match for video in read_labelled(tmp_path, need_videos=False)] == ["a/b/listed"]
+    assert "without labels are left out (1), such as a/b/absent" in caplog.text
+    assert "without a split are left out (1), such as a/b/stray" in caplog.text
+
+
+def test_a_list_of_tags_is_to_be_imported_first(tmp_path):
+    (tmp_path / "tags.csv").write_text("label,time\ngoal,12\n")
+    with pytest.raises(DataError, match="touchline import"):
+        read_labelled(tmp_path / "tags.csv")
+    table = (small_soccerdb(tmp_path) / "seg_info.csv").rename(tmp_path / "renamed.csv")
+    assert len(read_labelled(table)) == 4
+
+
+def test_a_match_in_which_a_common_label_was_not_tagged_is_named(videos, tmp_path, caplog):
+    tagged_project(tmp_path / "a", videos[0], tags("press", *range(3, 38, 5)) + tags("goal", 20))
+    tagged_project(tmp_path / "b", videos[1], tags("corner", 5))
+    training_data(tmp_path, least=1, hold_out=False)
+    (said,) = caplog.messages
+    assert said.startswith(f"{tmp_path / 'b'}: has no 'press'")
+
+
 def test_stored_boxes_are_those_of_the_moment(soccerdb):
     (video,) = read_labelled(soccerdb, split="valid")
     segment = pickle.loads(pickle.dumps(segments_of([video])[3]))

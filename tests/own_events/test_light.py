@@ -179,17 +179,19 @@ def test_people_who_pass_the_lens_do_not_make_a_broadcast():
     assert filming(*range(20, 721, 20)) == "edited as a broadcast"
 
 
-def test_one_match_with_objects_is_enough_to_train_on(tmp_path):
+def test_one_match_with_objects_is_enough_to_train_on(tmp_path, caplog):
     match = GeneratedMatch(62, edited=False, script=["corner"], pace=0.3, size=(480, 270))
     video = match.write(tmp_path / "match.mp4", 1, sound=False)
-    folder = tagged_project(tmp_path / "match.touchline", video, match.events)
+    late = [Event(time - 0.5, time + 0.5, "late", time) for time in (60, 61)]
+    folder = tagged_project(tmp_path / "match.touchline", video, match.events + late, [(0, 59)])
     model = touchline.train_events(folder, tmp_path / "model", min_examples=2, epochs=1)
+    assert "'late' gets no score" in caplog.text
     assert "detection mAP, within the one match" in model.card.scores
     (boxes,) = map(np.load, (folder / "cache").glob("boxes-*"))
     assert len(boxes["times"]) == Video(video).duration and np.median(boxes["counts"]) > 10
     with touchline.analyze(video, folder, models=[model.folder]) as project:
         assert score_detections([match.events], [project.analysis().all_events]).mean > 50
-        assert sum(event.score is None for event in project.events) == len(match.events)
+        assert sum(event.score is None for event in project.events) == len(match.events + late)
 
 
 def test_mistakes_get_one_line(club, unseen, tmp_path):

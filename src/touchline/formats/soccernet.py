@@ -137,6 +137,10 @@ class SoccerNet:
         """The same, or none: a partial download may lack a whole split."""
         return self._lists.get(split, [])
 
+    def present(self) -> set[str]:
+        """The matches whose labels are here, in whatever split."""
+        return self._files.matches(EVENTS_FILE)
+
     def has_shots(self, match: str) -> bool:
         return self._files.has(match, CAMERAS_FILE)
 

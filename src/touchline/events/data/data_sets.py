@@ -150,8 +150,7 @@ def read_soccernet(
     data: Path, shelf: Shelf, splits: Sequence[str] = soccernet.SPLITS
 ) -> Iterator[LabelledVideo]:
     labels = soccernet.SoccerNet(data)
-    sides = {match: split for split in splits for match in labels.listed(split)}
-    for match, split in sides.items():
+    for match, split in _present(labels, splits).items():
         has_shots = labels.has_shots(match)
         halves = labels.halves(match) if has_shots else labels.halves_without_shots(match)
         for half in (half for half in halves if half.events):
@@ -171,6 +170,17 @@ def read_soccernet(
                 split,
                 soccernet.CREDIT,
             )
+
+
+def _present(labels: soccernet.SoccerNet, splits: Sequence[str]) -> dict[str, str]:
+    """The split of each match that has labels. A download may be of a few matches only."""
+    sides = {match: split for split in soccernet.SPLITS for match in labels.listed(split)}
+    present = labels.present()
+    for matches, lack in ((sides.keys() - present, "labels"), (present - sides.keys(), "a split")):
+        if matches:
+            text = "%s: matches without %s are left out (%d), such as %s"
+            log.warning(text, labels.path, lack, len(matches), min(matches))
+    return {match: split for match, split in sides.items() if match in present and split in splits}
 
 
 def _widened(event: Event) -> Event:

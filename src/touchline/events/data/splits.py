@@ -84,7 +84,10 @@ def divide(
     too_few = {label: count for label, count in counts.items() if count < least}
     if not enough:
         listed = ", ".join(f"{label} has {count}" for label, count in too_few.items())
-        raise DataError(f"a label needs {least} examples to be learnt; {listed or 'none has any'}")
+        raise DataError(
+            f"a label needs {least} examples to be learnt; {listed or 'none has any'}. "
+            "Tag more, or give more matches"
+        )
     return EventData(train, checked, list(enough), enough, too_few)
 
 

@@ -11,7 +11,10 @@ from touchline.domain.timeline import Status, TimelineEvent
 from touchline.events.data.data_sets import Shelf, find_segment_table, read_soccerdb, read_soccernet
 from touchline.events.data.labelled import LabelledVideo
 from touchline.events.data.splits import LEAST_EXAMPLES, EventData, divide, spelt_alike
+from touchline.formats.soccerdb_lists import SEGMENTS_FILE
+from touchline.formats.soccerdb_segments import MOST_MEGABYTES, is_segments
 from touchline.formats.soccernet import EVENTS_FILE, SPLITS
+from touchline.formats.table import read_text
 from touchline.project import Project, is_project
 from touchline.system.fingerprint import fingerprint
 from touchline.system.paths import Paths, StrPath, as_paths
@@ -20,6 +23,7 @@ log = logging.getLogger(__name__)
 
 OWN_TAGS = "The tags of its trainer's own projects"
 MARK = "mark what is fully tagged with `touchline reviewed PROJECT`"
+SURELY_SOME = 5  # where this many events are to be expected, under 1% of matches have none
 OVERRUN_SECONDS = 3.0  # labels are rounded, and an instant is widened
 
 
@@ -74,7 +78,23 @@ def training_data(
     divided = divide(given, checked, labels=labels, least=least, hold_out=hold_out)
     check_reviewed(divided.train)
     tell_what_is_open([*divided.train, *divided.valid], "are neither learnt from nor scored")
+    _tell_what_seems_untagged([v for v in divided.train if v.source == OWN_TAGS], divided.labels)
     return divided
+
+
+def _tell_what_seems_untagged(projects: Sequence[LabelledVideo], labels: Iterable[str]) -> None:
+    """A label that was taken up in mid-season is taught as background by the earlier matches."""
+    for label in labels:
+        counts = {v: sum(event.label == label for event in v.events) for v in projects}
+        seconds = sum(video.duration for video, count in counts.items() if count)
+        rate = sum(counts.values()) / (seconds or 1)
+        for video in (video for video, count in counts.items() if not count):
+            if rate * sum(span.duration for span in video.known) >= SURELY_SOME:
+                log.warning(
+                    "%s: has no %r, which is common in the others, so all of it teaches that there "
+                    "is none; if there are some, tag them or leave the match out",
+                    *(video.name, label),
+                )
 
 
 def check_reviewed(videos: Sequence[LabelledVideo]) -> None:
@@ -116,10 +136,17 @@ def _is_data_set(path: Path) -> bool:
     return bool(find_segment_table(path)) or any(any(path.glob(p)) for p in patterns)
 
 
+def _is_another_table(path: Path) -> bool:
+    """Such as a list of tags."""
+    if path.name == SEGMENTS_FILE or find_segment_table(path) != path:
+        return False
+    return not is_segments(read_text(path, MOST_MEGABYTES), path)
+
+
 def _read(path: Path, videos: Path | None, split: str | None) -> Iterable[LabelledVideo]:
     if is_project(path):
         return [_of_project(path)]
-    if not _is_data_set(path):
+    if not _is_data_set(path) or _is_another_table(path):
         raise DataError(
             f"{path}: not a project, a folder of projects, SoccerDB (seg_info.csv) "
             f"or SoccerNet ({EVENTS_FILE}); `touchline analyze VIDEO` makes a project, and "

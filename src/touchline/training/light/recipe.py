@@ -1,5 +1,6 @@
 """Trains the light event model from cached features."""
 
+import logging
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
@@ -27,6 +28,8 @@ from touchline.training.light.preparing import FOLDS, Columns, Folds, fit_scalin
 from touchline.training.light.scoring import HeldOut
 from touchline.training.loop import Schedule, fit
 from touchline.training.run import Run
+
+log = logging.getLogger(__name__)
 
 EPOCHS, BATCH = 6, 12
 MEMBERS = FOLDS + 1
@@ -99,6 +102,8 @@ def _card(data: EventData, settings: spotter.LightSettings, scores: DetectionSco
         for label, score in scores.labels.items()
         if score.average_precision is not None
     }
+    for label in (label for label, score in scores.labels.items() if not score.examples):
+        log.warning("%r gets no score: no held-out stretch that is reviewed has one", label)
     return ModelCard(
         task="events",
         description=f"Finds events: {', '.join(data.labels)}.",
