@@ -15,6 +15,7 @@ import touchline
 from touchline import evaluate_events, evaluate_proposals, evaluate_replays
 from touchline.domain.analysis import Analysis, FootageKind
 from touchline.domain.event import Event
+from touchline.metrics.curve_plot import Curve, Panel, plot_curves
 
 SEGMENTS = """\
 seg_id,video_name,start_time,end_time,event_start_time,event_end_time,cls_id,highlight_cls
@@ -159,6 +160,13 @@ def test_the_best_proposal_of_each_segment_is_scored_where_their_numbers_differ(
     assert "best N" in run("evaluate", "proposals", data, "--predictions", path)
 
 
+def test_accented_letters_are_not_plotted_as_boxes():
+    def plotted(name):
+        return plot_curves([Panel(name, 1, ("x", "y"), "AP", {name: Curve(50, [100, 0])})])
+
+    assert plotted("Pressão à Évian") == plotted("Pressao a Evian") != plotted("Press?o ? ?vian")
+
+
 def test_the_command_prints_rows_counts_and_curves(data, saved, tmp_path):
     files = [
         word
@@ -193,6 +201,7 @@ def test_the_command_prints_rows_counts_and_curves(data, saved, tmp_path):
         (LONG + "a,goal,0,5\n", "line 32: has 4 cells"),
         (LONG + "a,goal,1\n", "line 32: gives a a second score for goal"),
         (LONG + "a,,1\n", "line 32: has a score but no label"),
+        ("seg_id,goal,note\na,1,seen\n", "line 2: under 'note', which is taken for a label"),
         ("seg_id,cls_id,score\na,11,1\n", "line 2: cls_id is '11'"),
         ("seg_id,label,score\na,3,1\n", "none of its labels, such as '3'"),
         (SPANS + "three.mp4,goal,1,2,1\n", "line 2: the data has no videos called"),

@@ -155,7 +155,15 @@ class _Columns:
             raise ValueError("has neither a seg_id nor a start and an end")
         scores = [(label, cells[column]) for column, label in self.labels.items()]
         for label, score in scores or [(_label(row), row["score"])]:
-            yield Prediction(place, segment, video, label, span, parse_score(score))
+            yield Prediction(place, segment, video, label, span, self._score(label, score))
+
+    def _score(self, label: str, cell: str) -> float:
+        try:
+            return parse_score(cell)
+        except ValueError as error:
+            if self.labels:
+                raise ValueError(f"under {label!r}, which is taken for a label, {error}") from error
+            raise
 
     def _span(self, row: dict[str, str]) -> Span | None:
         start, end = row.get("start", ""), row.get("end", "")

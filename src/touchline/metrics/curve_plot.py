@@ -1,6 +1,7 @@
 """Precision-recall and average-recall curves as one picture, with a panel for each label."""
 
 import math
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -68,7 +69,8 @@ def plot_curves(panels: Sequence[Panel]) -> Image.Image:
 def _draw(panel: Panel, colours: Mapping[str, str], size: tuple[int, int]) -> Image.Image:
     picture = Image.new("RGB", size, PAPER)
     pen = ImageDraw.Draw(picture)
-    pen.text((LEFT, TOP - 2 * LINE), panel.title, INK, ImageFont.load_default(15 * ZOOM), "lm")
+    title = _without_accents(panel.title)
+    pen.text((LEFT, TOP - 2 * LINE), title, INK, ImageFont.load_default(15 * ZOOM), "lm")
     pen.font = ImageFont.load_default(12 * ZOOM)
     pen.text((LEFT, TOP - LINE), f"examples: {panel.examples:,}", INK, anchor="lm")
     _draw_axes(picture, pen, *panel.axes)
@@ -77,9 +79,14 @@ def _draw(panel: Panel, colours: Mapping[str, str], size: tuple[int, int]) -> Im
         pen.line(list(points), colours[name], 2 * ZOOM, "curve")
         y = TOP + SIDE + BELOW + (row + 0.5) * LINE
         pen.line([(LEFT - 1.4 * LINE, y), (LEFT - 0.4 * LINE, y)], colours[name], 3 * ZOOM)
-        text = f"{panel.measure} {curve.score:.1f}  {name[-LONGEST_NAME:]}"
+        text = f"{panel.measure} {curve.score:.1f}  {_without_accents(name)[-LONGEST_NAME:]}"
         pen.text((LEFT, y), text, INK, anchor="lm")
     return picture
+
+
+def _without_accents(text: str) -> str:
+    """Pillow's own font would draw a box for each accented letter."""
+    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
 
 
 def _draw_axes(picture: Image.Image, pen: ImageDraw.ImageDraw, across: str, up: str) -> None:
