@@ -1,6 +1,7 @@
 """Finds the places where a stream of thumbnails may pass from one shot to the next."""
 
 import itertools
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -62,6 +63,9 @@ class TransitionFinder:
         self._thumbnails: list[np.ndarray] = []
         self._judged = 1  # the first frame cannot start a second shot
         self._candidates: list[Candidate] = []
+        # A window is judged in a thread, or the decoder would stand still meanwhile.
+        self._thread = ThreadPoolExecutor(1)
+        self._judging: Future[None] | None = None
 
     def add(self, time: float, thumbnail: np.ndarray) -> None:
         self._times.append(time)
@@ -74,10 +78,10 @@ class TransitionFinder:
     def finish(self) -> list[Candidate]:
         if len(self._times) > 1:
             self._judge(len(self._times))
-        return self._candidates
+        return self._found()
 
     def state(self) -> dict[str, np.ndarray]:
-        found = self._candidates
+        found = self._found()
         return {
             "times": np.array(self._times),
             "thumbnails": np.array(self._thumbnails),
@@ -104,23 +108,31 @@ class TransitionFinder:
             for (before, after), run in zip(state["sides"], runs, strict=True)
         ]
 
+    def _found(self) -> list[Candidate]:
+        if self._judging:
+            self._judging.result()
+        return self._candidates
+
     def _judge(self, stop: int) -> None:
-        (logits,) = self._network(measure_changes(np.stack(self._thumbnails))[None])
-        chances = softmax(logits[0].T)[:, 1:]
-        for index in np.flatnonzero(chances[:stop].sum(1) > SUSPECT).tolist():
-            if index >= self._judged:
-                self._extend(index, chances[index].copy())
+        self._found()
+        window = list(self._times), np.stack(self._thumbnails), range(self._judged, stop)
+        self._judging = self._thread.submit(self._search, *window)
 
-    def _extend(self, index: int, chances: np.ndarray) -> None:
-        time, after = self._times[index], self._tiny(index + 2)
-        if not self._candidates or time - self._candidates[-1].times[-1] > BRIDGED_SECONDS:
-            self._candidates.append(Candidate(self._tiny(index - 2), after))
-        candidate = self._candidates[-1]
-        candidate.times.append(time)
-        candidate.chances.append(chances)
-        candidate.pictures.append(self._tiny(index))
-        candidate.after = after
+    def _search(self, times: list[float], thumbnails: np.ndarray, judged: range) -> None:
+        (logits,) = self._network(measure_changes(thumbnails)[None])
+        chances, found = softmax(logits[0].T)[:, 1:], self._candidates
+        for index in np.flatnonzero(chances.sum(1) > SUSPECT).tolist():
+            if index not in judged:
+                continue
+            after = _tiny(thumbnails, index + 2)
+            if not found or times[index] - found[-1].times[-1] > BRIDGED_SECONDS:
+                found.append(Candidate(_tiny(thumbnails, index - 2), after))
+            found[-1].times.append(times[index])
+            found[-1].chances.append(chances[index].copy())
+            found[-1].pictures.append(_tiny(thumbnails, index))
+            found[-1].after = after
 
-    def _tiny(self, index: int) -> np.ndarray:
-        thumbnail = self._thumbnails[min(max(index, 0), len(self._thumbnails) - 1)]
-        return halve(halve(thumbnail.transpose(2, 0, 1).astype(float))).astype(np.uint8).ravel()
+
+def _tiny(thumbnails: np.ndarray, index: int) -> np.ndarray:
+    thumbnail = thumbnails[min(max(index, 0), len(thumbnails) - 1)]
+    return halve(halve(thumbnail.transpose(2, 0, 1).astype(float))).astype(np.uint8).ravel()
