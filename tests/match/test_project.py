@@ -156,3 +156,9 @@ def test_a_newer_or_damaged_project_is_refused_untouched(project):
     assert path.read_bytes() == before
     path.write_bytes(b"not a database" * 100)
     assert "match.touchline" in refusal("export", project.folder)
+
+
+def test_a_tag_stands_for_a_proposal_that_is_spelt_with_other_capitals(project):
+    project.events.add("But Marqué", 90)
+    project.save_analysis(proposing(("but marqué", 91)))
+    assert listed(project) == [("But Marqué", 90, Status.ADDED)]

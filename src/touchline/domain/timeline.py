@@ -88,10 +88,10 @@ class Neighbours:
     def __init__(self, events: Iterable[Event]) -> None:
         self._by_label: dict[str, list[Event]] = defaultdict(list)
         for event in sorted(events, key=lambda event: event.time):
-            self._by_label[family(event.label)].append(event)
+            self._by_label[family(event.label.casefold())].append(event)
 
     def nearest(self, other: Event) -> Event | None:
-        events, time = self._by_label.get(family(other.label), []), other.time
+        events, time = self._by_label.get(family(other.label.casefold()), []), other.time
         index = bisect.bisect(events, time, key=lambda event: event.time)
         around = events[max(0, index - 1) : index + 1]
         near = (event for event in around if abs(event.time - time) <= SAME_EVENT_SECONDS)
