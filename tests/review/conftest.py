@@ -106,3 +106,10 @@ def visit(room, console, page):
 
     page.context.on("console", lambda said: said.type == "error" and console.append(said.text))
     return visit
+
+
+@pytest.fixture
+def match(visit, project):
+    page = visit(project)
+    page.wait_for_selector(".screen[data-state=picture]")
+    return page

@@ -24,6 +24,7 @@ from touchline.review.tasks import Tasks
 from touchline.system.progress import report
 
 FOUL = "incidents/foul-30"
+ONE = {"start": 1, "end": 3, "title": "One"}
 RECKLESS = {"offence": "offence", "action": "tackling", "severity": "yellow-card"}
 
 
@@ -71,7 +72,8 @@ def test_every_edit_is_one_step_of_undo(client, project, camera):
         ("DELETE", "kickoffs/1", {}),
         ("PUT", "reviewed", {"start": 0, "end": 10}),
         ("POST", "reel", {"events": ["goal@5.00", "foul@30.00"]}),
-        ("PUT", "reel", {"clips": [{"start": 1, "end": 3, "title": "One"}]}),
+        ("PUT", "reel", {"clips": [ONE]}),
+        ("PATCH", "reel", {"which": {"clip": ONE, "index": 0}, "clip": ONE | {"end": 4}}),
         ("POST", "reel/suggestion", {"minutes": 0.5}),
         ("POST", f"{FOUL}/replays", {"time": 41}),
         ("POST", f"{FOUL}/cameras", {"path": str(camera)}),
@@ -118,7 +120,7 @@ def test_bad_input_is_refused_in_words_and_changes_nothing(client, project, home
         ("POST", "undo", {}, "nothing to undo"),
     ):
         answer = owner.edit(method, resource, **body)
-        assert answer.is_client_error and cause in answer.json()["detail"], answer.text
+        assert answer.is_client_error and cause in answer.json()["detail"].lower(), answer.text
     assert project.revision == 0
 
 
@@ -150,13 +152,14 @@ def test_blind_mode_sends_no_suggestion_or_truth_before_the_decision(client, mvf
         assert "elbowing" not in f"{shown} {edited.text}".lower()
     for resource in ("incidents/test-0/suggestion", "incidents/test-0/download", "exports/json"):
         body = {"kind": "html"} if "download" in resource else {}
-        assert "blind mode" in owner.post(f"{owner.project}/{resource}", json=body).text
+        assert "blind mode" in owner.post(f"{owner.project}/{resource}", json=body).text.lower()
 
     owner.edit("PUT", "incidents/test-0/decision")
     first, second = owner.read("incidents")["incidents"]
     assert first["truth"] == ["Offence", "Elbowing", "Red card"]
     assert first["decision"] == ["Offence", "Tackling", "Yellow card"]
     assert second["withheld"]
+    owner.edit("PATCH", "incidents/test-1/views/1", contact=2.5).raise_for_status()
     owner.edit("PATCH", "incidents/test-1", form=RECKLESS)
     owner.edit("PUT", "incidents/test-1/decision")
     with touchline.open_mvfoul(mvfoul) as project:  # the second one's suggestion had been seen

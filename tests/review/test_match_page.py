@@ -15,13 +15,6 @@ from touchline.media import Video
 from touchline.objects.tracks import Tracks
 
 
-@pytest.fixture
-def match(visit, project):
-    page = visit(project)
-    page.wait_for_selector(".screen[data-state=picture]")
-    return page
-
-
 def go_to(page, time):
     press(page, "g")
     page.get_by_label("Time in the video").fill(time)
@@ -117,7 +110,7 @@ def test_the_timeline_selects_trims_and_zooms_under_the_mouse(match, project):
         return ruler["x"] + ruler["width"] * time / 50, row["y"] + row["height"] / 2
 
     match.mouse.click(*at(15))
-    expect(match.get_by_label("Label", exact=True)).to_have_value("corner")
+    expect(match.get_by_label("Label", exact=True)).to_have_value("Corner")
     match.mouse.move(*at(16))
     match.mouse.down()
     match.mouse.move(*at(20.1), steps=2)

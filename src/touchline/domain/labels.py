@@ -58,6 +58,11 @@ def own_label(name: str) -> str:
     return _OWN.get(_folded(name), name.strip())
 
 
+def same_label(one: str, other: str) -> bool:
+    """Whether they differ only in spelling, as `High press` and `high-press` do."""
+    return _folded(own_label(one)) == _folded(own_label(other))
+
+
 def is_among(label: str, wanted: Collection[str]) -> bool:
     """Whether a person asked for `label`, in any spelling. `card` asks for every kind of card."""
     own, asked = own_label(label).casefold(), {own_label(name).casefold() for name in wanted}

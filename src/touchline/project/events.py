@@ -9,6 +9,7 @@ from touchline.domain.analysis import Analysis
 from touchline.domain.category import LAG_SECONDS, LEAD_SECONDS
 from touchline.domain.errors import ProjectError
 from touchline.domain.event import Event, Replay
+from touchline.domain.labels import own_label, same_label
 from touchline.domain.span import Span, clock
 from touchline.domain.timeline import (
     SAME_EVENT_SECONDS,
@@ -124,6 +125,12 @@ class Events:
         category = self._categories.named(label)
         return self.add(category.label, time, time - category.lead, time + category.lag)
 
+    def spelt(self, label: str, apart_from: str = "") -> str:
+        """A typed label as the categories spell it, or else other events, or else Touchline."""
+        others = (event for event in self._entries.all().values() if event.id != apart_from)
+        known = dict.fromkeys(one.label for one in (*self._categories, *others))
+        return next((one for one in known if same_label(one, label)), own_label(label))
+
     def change(self, id: str, **changes: Any) -> TimelineEvent:
         """Change an event's `label`, `time`, `start`, `end` or `note`. That accepts a proposal."""
         if unknown := changes.keys() - {"label", "time", "start", "end", "note"}:
@@ -131,6 +138,11 @@ class Events:
         with self._journal.transaction():
             before = self[id]
             event = replace(before, **changes, score=None)
+            if event.start > event.end:
+                raise ProjectError(
+                    f"an event cannot start at {clock(event.start)}, after its end at "
+                    f"{clock(event.end)}"
+                )
             if "time" not in changes:  # trimming may have cut the moment itself away
                 event = replace(event, time=min(max(event.time, event.start), event.end))
             elif not changes.keys() & {"start", "end"}:

@@ -96,6 +96,10 @@ class Incidents:
         with self._journal.transaction():
             live = recorded_view(time, self._sources.parts(), self._analysis(), replay=False)
             saved = self._entries.all()
+            if again := next(
+                (o for o in saved.values() if (o.time, o.label) == (time, label)), None
+            ):
+                return self[again.id]
             same = _nearest(time, [one for one in self if one.id not in saved])
             id = same.id if same else f"incident-{uuid.uuid4().hex[:8]}"
             views = (live, *(same.views[1:] if same else ()))
@@ -135,7 +139,7 @@ class Incidents:
     def decide(
         self, id: str, properties: FoulProperties | None, *, blind: bool = False
     ) -> Incident:
-        """Record the reviewer's decision in place of any draft, or with None take it back.
+        """Record the reviewer's decision in place of any draft. None makes it a draft again.
 
         Args:
             blind: No model's suggestion had been shown. Repeating a blind decision keeps it so.
@@ -147,7 +151,8 @@ class Incidents:
             blind = bool(properties) and (
                 blind or (before.blind and properties == before.properties)
             )
-            decided = replace(before, properties=properties, draft=None, blind=blind)
+            draft = None if properties else before.draft or before.properties
+            decided = replace(before, properties=properties, draft=draft, blind=blind)
             return self._put("Decide" if properties else "Take back the decision on", decided)
 
     def add_replay(self, id: str, time: float) -> Incident:
@@ -215,6 +220,10 @@ class Incidents:
 
     def verdicts_of(self, id: str) -> Verdicts:
         return self._current_verdicts([self[id]]).get(id, {})
+
+    def was_judged(self, id: str) -> bool:
+        """Whether a model has ever given a verdict on it, even if its views have changed since."""
+        return any(json.loads(key)[0] == id for key in self._judgements.all())
 
     def _current_verdicts(self, incidents: Iterable[Incident]) -> dict[str, Verdicts]:
         path = self._paths()

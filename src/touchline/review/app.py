@@ -5,11 +5,12 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import Response
 
 from touchline.domain.errors import ConflictError, TouchlineError, cause_of
+from touchline.review.advice import for_page
 from touchline.review.pages import pages_router
 from touchline.review.picker import OutOfBounds
 from touchline.review.playback import playback_router
 from touchline.review.room import Room
-from touchline.review.routes import downloads, incidents, match, projects, start
+from touchline.review.routes import downloads, incidents, match, projects, start, training
 from touchline.review.routes.common import Json
 
 _STATUSES: dict[type, int] = {ConflictError: 409, OutOfBounds: 403}
@@ -20,7 +21,8 @@ def make_app(room: Room) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.state.room = room
     app.include_router(pages_router())
-    app.include_router(start.router, prefix="/api")
+    for routes in (start, training):
+        app.include_router(routes.router, prefix="/api")
     for routes in (projects, match, incidents, downloads):
         app.include_router(routes.router, prefix="/api/projects/{key}")
     app.include_router(playback_router(room.footage), prefix="/footage")
@@ -31,7 +33,7 @@ def make_app(room: Room) -> FastAPI:
 
 
 def _refuse(request: Request, error: Exception) -> Response:
-    return Json({"detail": cause_of(error)}, _STATUSES.get(type(error), 400))
+    return Json({"detail": for_page(cause_of(error))}, _STATUSES.get(type(error), 400))
 
 
 def _refuse_malformed(request: Request, error: RequestValidationError) -> Response:

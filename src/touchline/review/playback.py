@@ -13,6 +13,7 @@ from touchline.media import Footage, Still, previews
 from touchline.media.copying import copied_piece
 from touchline.media.encoding import PieceEncoder
 from touchline.media.pieces import locate, parts_of
+from touchline.review.advice import for_page
 from touchline.review.cache import Cache
 
 CACHE_FORMAT = 1
@@ -93,7 +94,7 @@ class _Playback:
         try:
             yield self._find(name)
         except TouchlineError as error:
-            raise HTTPException(404, str(error), NOT_KEPT) from error
+            raise HTTPException(404, for_page(str(error)), NOT_KEPT) from error
 
 
 def _identity(path: Path) -> tuple:

@@ -100,6 +100,15 @@ class Room:
         )
         return opened
 
+    def analysts(self) -> list[Model]:
+        chosen = self.settings.now.analysts
+        return [model for model in self.models().values() if str(model.folder) in chosen]
+
+    def choose_analysts(self, models: Iterable[Model]) -> None:
+        """An analysis takes one model for each task: here the last."""
+        by_task = {model.card.task: str(model.folder.resolve()) for model in models}
+        self.settings.change(analysts=tuple(by_task.values()))
+
     def judge_model(self) -> Model:
         chosen = self.settings.now.judge
         return (chosen and self.models().get(key_of(Path(chosen)))) or open_model("fouls")

@@ -20,11 +20,13 @@ class Settings:
         blind: Withhold the suggestion and the ground truth until the reviewer has decided.
         models: The folders of the reviewer's own models, of any task.
         judge: The one of `models` that judges fouls, or None for the bundled starter.
+        analysts: Those of `models` that come ticked for the next analysis.
     """
 
     blind: bool = False
     models: tuple[str, ...] = ()
     judge: str | None = None
+    analysts: tuple[str, ...] = ()
 
 
 class StoredSettings:

@@ -5,20 +5,22 @@ import secrets
 import shutil
 import tempfile
 import threading
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from touchline.domain.errors import TouchlineError, cause_of
+from touchline.review.advice import for_page
 from touchline.system.progress import on_progress
 
 log = logging.getLogger("touchline")
 
 _SECONDS_TO_WIND_UP = 10.0
 
-# It is given an empty folder, and returns the file that it made there for download, if any.
-Work = Callable[[Path], Path | None]
+# It is given an empty folder, and returns a file there to download, or words for the user.
+Work = Callable[[Path], Path | str | None]
 
 
 class _Cancelled(BaseException):
@@ -37,8 +39,9 @@ class Task:
     cancelling: bool = False
     step: str = ""
     share: float | None = None
-    messages: tuple[str, ...] = ()
+    messages: list[str] = field(default_factory=list)
     download: str | None = None
+    fetched: bool = False
 
     @property
     def busy(self) -> bool:
@@ -50,16 +53,24 @@ class Task:
         self.step, self.share = step, done / total if total else None
 
 
-class _Warnings(logging.Handler):
-    """Keeps for the page what a job would have said in the terminal."""
-
-    def __init__(self, task: Task) -> None:
+class _Listener(logging.Handler):
+    def __init__(self, messages: list[str]) -> None:
         super().__init__(logging.WARNING)
-        self._task, self._thread = task, threading.get_ident()
+        self._messages, self._thread = messages, threading.get_ident()
 
     def emit(self, record: logging.LogRecord) -> None:
         if record.thread == self._thread:
-            self._task.messages += (record.getMessage(),)
+            self._messages.append(for_page(record.getMessage()))
+
+
+@contextmanager
+def warnings_into(messages: list[str]) -> Iterator[None]:
+    """Keep for the page what this thread's work would have said in the terminal."""
+    log.addHandler(listener := _Listener(messages))
+    try:
+        yield
+    finally:
+        log.removeHandler(listener)
 
 
 class Tasks:
@@ -88,6 +99,7 @@ class Tasks:
         task = self._tasks.get(id)
         if not (task and task.download):
             raise TouchlineError("that download is gone; export it again")
+        task.fetched = True
         return self._folder / task.id / task.download
 
     def end(self, id: str) -> None:
@@ -105,17 +117,18 @@ class Tasks:
         self._temporary.cleanup()
 
     def _run(self, task: Task, work: Work) -> None:
-        log.addHandler(warnings := _Warnings(task))
         try:
             (folder := self._folder / task.id).mkdir(parents=True)
-            with on_progress(task.advance):
+            with on_progress(task.advance), warnings_into(task.messages):
                 made = work(folder)
-            task.download, task.state = made.name if made else None, "done"
+            if isinstance(made, Path):
+                task.download = made.name
+            elif made:
+                task.messages.insert(0, made)
+            task.state = "done"
         except _Cancelled:
             task.state = "cancelled"
         except Exception as error:
-            task.messages, task.state = (cause_of(error),), "failed"
+            task.messages, task.state = [for_page(cause_of(error))], "failed"
             if not isinstance(error, TouchlineError | OSError):
                 raise
-        finally:
-            log.removeHandler(warnings)

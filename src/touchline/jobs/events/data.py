@@ -193,6 +193,8 @@ def _as_far_as_filmed(video: LabelledVideo) -> LabelledVideo | None:
 def _of_project(folder: Path) -> LabelledVideo:
     """A proposal that nobody has decided on is no example, and no background either."""
     with Project(folder) as project:
+        if project.dataset:
+            raise DataError(f"{folder}: is the review of a data set of clips, and has no recording")
         paths, listed = project.sources.present(), project.events.listed()
         return LabelledVideo(
             str(folder),

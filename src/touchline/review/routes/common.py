@@ -1,6 +1,7 @@
 """What routes have in common: the room, the answer's form, and how an edit is made."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,11 +11,19 @@ from fastapi import Body, Depends, Header, Request
 from fastapi.responses import Response
 from pydantic import BaseModel, ConfigDict
 
+from touchline.domain.tag import one_line
 from touchline.project import Project
 from touchline.review.room import Room
 
 Seconds = Annotated[float, Body(embed=True, allow_inf_nan=False)]
 Text = Annotated[str, Body(embed=True)]
+
+_LONGEST_NAME = 50  # characters, of which a file's name can hold 63 at four bytes each
+
+
+def file_name(name: str, ending: str = "") -> str:
+    """A name that every system takes, as near to `name` as can be."""
+    return re.sub(r'[<>:"/\\|?*]', "-", one_line(name[:_LONGEST_NAME] + ending)).strip(". ")
 
 
 class Json(Response):

@@ -1,6 +1,5 @@
 """Every export is made in the background, and then fetched as a download."""
 
-import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -13,7 +12,7 @@ from touchline.domain.errors import TouchlineError, check_choice
 from touchline.domain.incident import Incident
 from touchline.domain.span import clock
 from touchline.review.room import Room
-from touchline.review.routes.common import Changes, Json, TheRoom
+from touchline.review.routes.common import Changes, Json, TheRoom, file_name
 from touchline.system.output import write_text
 
 router = APIRouter()
@@ -37,7 +36,6 @@ EXPORTS = {
     "summary": ("summary", " summary.csv"),
     "summary-page": ("summary", " summary.html"),
 }
-_LONGEST_NAME = 50  # characters, of which a file's name can hold 63 at four bytes each
 
 
 class Selection(Changes):
@@ -90,7 +88,7 @@ def _check_nothing_withheld(room: Room, *incidents: Incident) -> None:
 
 def _make(room: Room, key: str, ending: str, write: Callable[[Path], object]) -> Json:
     with room.open(key) as project:
-        name = re.sub(r"[^\w .()-]", "-", project.name[:_LONGEST_NAME] + ending).lstrip(". ")
+        name = file_name(project.name, ending)
 
     def work(folder: Path) -> Path:
         write(out := folder / name)

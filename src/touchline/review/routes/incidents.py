@@ -102,7 +102,7 @@ def _answered(record: Record, answers: dict[str, Any]) -> Record:
 def decide(edit: Edit, id: str) -> Json:
     def change(project: Project) -> None:
         now = project.incidents[id]
-        unseen = edit.room.withholds(now) and not project.incidents.verdicts_of(id)
+        unseen = edit.room.withholds(now) and not project.incidents.was_judged(id)
         project.incidents.decide(id, now.form, blind=unseen)
 
     return edit(change)

@@ -1,5 +1,6 @@
 """The match page's routes: events, categories, the clock, the reel and the boxes."""
 
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,7 +10,7 @@ from fastapi import APIRouter, Body, Query
 import touchline
 from touchline.domain.category import Category
 from touchline.domain.errors import ProjectError
-from touchline.domain.labels import LABELS
+from touchline.domain.labels import LABELS, own_label
 from touchline.domain.reel import Clip
 from touchline.domain.timeline import TimelineEvent
 from touchline.objects.overlay import markers
@@ -29,6 +30,19 @@ class EventChanges(Changes):
     start: float | None = None
     end: float | None = None
     note: str | None = None
+
+
+class ReelPlace(Changes):
+    """`clip` was at `index` when the page drew it. Earlier clicks may have moved it since."""
+
+    clip: Clip
+    index: int
+
+    def now(self, project: Project) -> int:
+        places = [index for index, clip in enumerate(project.reel) if clip == self.clip]
+        if not places:
+            raise ProjectError("that clip is no longer in the reel")
+        return min(places, key=lambda place: abs(place - self.index))
 
 
 @router.get("/match")
@@ -72,7 +86,16 @@ def add_event(edit: Edit, label: Text, start: Seconds, end: Seconds) -> Json:
 @router.patch("/events")
 def change_event(edit: Edit, id: str, changes: EventChanges) -> Json:
     """With no changes, this accepts a proposal as it is."""
-    return edit(lambda project: project.events.change(id, **changes.given()))
+
+    def change(project: Project) -> TimelineEvent:
+        event, given = project.events[id], changes.given()
+        if changes.label:
+            given["label"] = project.events.spelt(changes.label, apart_from=id)
+        if changes.time is not None and event.start <= changes.time <= event.end:
+            given.setdefault("start", event.start)  # only a moment outside takes the bounds along
+        return project.events.change(id, **given)
+
+    return edit(change)
 
 
 @router.post("/events/rejection")
@@ -90,7 +113,7 @@ def save_categories(
     edit: Edit, categories: list[Category], template: Annotated[bool, Body()] = False
 ) -> Json:
     def save(project: Project) -> None:
-        project.categories.save(categories)
+        project.categories.save(replace(one, label=own_label(one.label)) for one in categories)
         if template:
             project.categories.keep_as_template()
 
@@ -127,6 +150,30 @@ def add_to_reel(edit: Edit, events: Annotated[list[str], Body(embed=True)]) -> J
 @router.put("/reel")
 def save_reel(edit: Edit, clips: Annotated[list[Clip], Body(embed=True)]) -> Json:
     return edit(lambda project: project.reel.save(clips))
+
+
+@router.post("/reel/removal")
+def remove_clip(edit: Edit, which: Annotated[ReelPlace, Body(embed=True)]) -> Json:
+    return edit(lambda project: project.reel.remove(which.now(project)))
+
+
+@router.post("/reel/move")
+def move_clip(edit: Edit, which: ReelPlace, by: Annotated[int, Body()]) -> Json:
+    def move(project: Project) -> None:
+        index, last = which.now(project), len(list(project.reel)) - 1
+        project.reel.move(index, min(max(index + by, 0), last))
+
+    return edit(move)
+
+
+@router.patch("/reel")
+def change_clip(edit: Edit, which: ReelPlace, clip: Clip) -> Json:
+    def change(project: Project) -> None:
+        clips = list(project.reel)
+        clips[which.now(project)] = clip
+        project.reel.save(clips)
+
+    return edit(change)
 
 
 @router.post("/reel/suggestion")

@@ -11,6 +11,7 @@ from platformdirs import user_data_path
 
 import touchline
 from touchline.domain.errors import TouchlineError
+from touchline.models import Model
 from touchline.review.room import Room, key_of
 from touchline.review.routes.common import Json, Text, TheRoom
 
@@ -63,9 +64,10 @@ def set_blind(room: TheRoom, blind: Annotated[bool, Body(embed=True)]) -> None:
 
 @router.get("/models")
 def models(room: TheRoom) -> Json:
+    ticked = room.analysts()
     return Json(
         [
-            {"key": key, "name": model.name, "task": model.card.task, "labels": model.card.labels}
+            _named(key, model) | {"labels": model.card.labels, "ticked": model in ticked}
             for key, model in room.models().items()
         ]
     )
@@ -74,7 +76,11 @@ def models(room: TheRoom) -> Json:
 @router.post("/models")
 def add_model(room: TheRoom, path: Text) -> Json:
     model = room.add_model(room.picker.path(path))
-    return Json({"key": key_of(model.folder), "name": model.name, "task": model.card.task})
+    return Json(_named(key_of(model.folder), model))
+
+
+def _named(key: str, model: Model) -> dict[str, Any]:
+    return {"key": key, "name": model.name, "task": model.card.task}
 
 
 @router.put("/judge")

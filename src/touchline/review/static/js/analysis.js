@@ -1,12 +1,13 @@
 // Starting an analysis, with the bundled models or the user's own.
 
 import { api, get } from "./lib/api.js";
-import { ask } from "./lib/dialog.js";
+import { ask, closeDialog } from "./lib/dialog.js";
 import { button, fill, h } from "./lib/dom.js";
-import { check } from "./lib/fields.js";
+import { check, ticked } from "./lib/fields.js";
 import { labelWords } from "./lib/format.js";
 import { pick } from "./picker.js";
 import { runTask } from "./tasks.js";
+import { askToTrain } from "./training.js";
 
 /** Ask for a model's folder, and offer that model from now on. */
 export function addModel(accepts) {
@@ -32,11 +33,10 @@ export async function analysisOptions(objects = false) {
     "For the boxes overlay. It takes many times as long.",
     { checked: objects },
   );
-  const ticked = () => [...own.querySelectorAll(":checked")].map((input) => input.value);
   const list = async (added) => {
-    const [before, models] = [ticked(), await get("models")];
-    const row = ({ key, name, task, labels }) => {
-      const checked = key === added?.key || before.includes(key);
+    const [before, models] = [own.firstChild && ticked(own), await get("models")];
+    const row = ({ key, name, task, labels, ...model }) => {
+      const checked = key === added?.key || (before?.includes(key) ?? model.ticked);
       const about = `Your model for ${task}: ${labels.map(labelWords).join(", ")}`;
       return check(name, about, { value: key, checked });
     };
@@ -46,7 +46,7 @@ export async function analysisOptions(objects = false) {
   const add = async () => list(await addModel(analyses));
   const more = button("Use a model of your own…", add, { icon: "model", kind: "quiet" });
   const start = (key) =>
-    runTask(`projects/${key}/analysis`, { models: ticked(), objects: boxes.control.checked });
+    runTask(`projects/${key}/analysis`, { models: ticked(own), objects: boxes.control.checked });
   return { element: h(".stack", boxes, own, more), start };
 }
 
@@ -55,9 +55,14 @@ export async function askToAnalyse(session, objects = false) {
   const about =
     "Finds shots, replays, whistles and crowd peaks, and in a broadcast its events and fouls. " +
     "You can go on working meanwhile, and nothing that you have entered is changed.";
+  const train = () => {
+    closeDialog(options.element);
+    return askToTrain();
+  };
   ask({
     title: "Analyse this match",
     body: [h("p.muted", about), options.element],
+    others: button("Train a model…", train, { kind: "quiet" }),
     action: "Analyse",
     submit: () => options.start(session.key),
   });

@@ -19,7 +19,10 @@ function enqueue(work) {
 }
 
 const typing = () => document.querySelector("[data-unsaved]") !== null;
-addEventListener("beforeunload", (event) => (waiting || typing()) && event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  document.activeElement?.blur(); // sends what is being typed, in case the user leaves all the same
+  if (waiting || typing()) event.preventDefault();
+});
 
 /** Events: "change" when `data` is new, "saving" when `status` is, "analysed" and "gone". */
 export class Session extends EventTarget {
@@ -54,7 +57,9 @@ export class Session extends EventTarget {
   /** Save a change and show the result. A refusal is shown too, and gives null. */
   edit(method, path, body) {
     return this.save(method, path, body).catch((error) => {
-      if (error.status !== CONFLICT) complain(`Not saved. ${error.message}`);
+      if (error.status === CONFLICT) return null;
+      this.#report("failed");
+      complain(`Not saved. ${error.message}`);
       return null;
     });
   }
@@ -67,7 +72,7 @@ export class Session extends EventTarget {
       if (!waiting) this.#report("saved");
       return answer;
     } catch (error) {
-      this.#report(error.status === CONFLICT ? "saved" : "failed");
+      this.#report(error.status ? "saved" : "failed"); // a refusal leaves nothing unsaved
       throw error;
     } finally {
       await this.refresh().catch((error) => this.#fail(error));

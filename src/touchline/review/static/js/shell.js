@@ -22,7 +22,10 @@ const TABS = { match: "Match", incidents: "Incidents", summary: "Summary" };
 document.getElementById("notices").append(stopped, missing);
 pulse.addEventListener("lost", () => (stopped.hidden = false));
 pulse.addEventListener("beat", () => (stopped.hidden = true));
-bindKeys(null, "Everywhere", () => [[["?"], "These keys", showKeys]]);
+bindKeys(null, "Everywhere", () => [
+  [["?"], "These keys", showKeys],
+  [["Escape"], "Leave a text box or the form", () => {}],
+]);
 
 export const incidentLink = (key, id) => `#/${key}/incidents/${encodeURIComponent(id)}`;
 

@@ -7,9 +7,14 @@ import { icon } from "./lib/icons.js";
 import { isBusy, pulse } from "./pulse.js";
 
 const SECONDS_SHOWN_WHEN_DONE = 8;
+const OUTCOMES = { cancelled: "Cancelled: ", failed: "Failed: " };
+const NOTICES = { done: "notice calm", failed: "notice grave" };
 const tray = document.body.appendChild(h("section.tasks", { ariaLabel: "Background work" }));
+const notices = document.getElementById("notices");
 const cards = new Map();
 
+const hasNews = (task) => task.state in NOTICES && task.messages.length > 0;
+const unfetched = (task) => task.download && !task.fetched;
 const fileOf = (task) => `api/tasks/${task.id}/file`;
 const end = (task) => api("DELETE", `tasks/${task.id}`).then(() => pulse.beat());
 
@@ -40,16 +45,22 @@ function card(task) {
   const stop = busy ? button("Cancel", cancel) : tool("close", "Dismiss", () => end(task));
   const again =
     task.download && h("a", { href: fileOf(task), download: task.download }, "Download");
-  const outcome = { cancelled: "Cancelled.", failed: "Failed." }[task.state];
-  const title = h("span.clipped", { title: task.title }, task.title);
+  const title = `${OUTCOMES[task.state] ?? ""}${task.title}`;
+  const words = hasNews(task)
+    ? h("p", h("strong", title), " · ", task.messages.join(" "))
+    : h("span.clipped", { title }, title);
   const progress = busy && [
     h("progress", { ariaLabel: task.title }),
     h("small.share", { ariaHidden: true }),
   ];
-  return [
-    h(".row", mark, title, spacer(), progress, again, stop),
-    (outcome || task.messages.length > 0) && h("p", [outcome, ...task.messages].join(" ")),
-  ];
+  return [mark, words, spacer(), progress, again, stop];
+}
+
+/** A file stays on offer until it has been fetched, as the tab that asked for it may be gone. */
+function retire(task, element) {
+  if (isBusy(task) || hasNews(task) || unfetched(task)) return;
+  const go = () => (task.download ? end(task) : (element.hidden = true));
+  element.retiring ??= setTimeout(go, SECONDS_SHOWN_WHEN_DONE * 1000);
 }
 
 function show(task) {
@@ -57,9 +68,10 @@ function show(task) {
   cards.set(task.id, element);
   if (element.dataset.state !== task.state) {
     fill(element, card(task)).dataset.state = task.state;
-    const quiet = !isBusy(task) && task.messages.length === 0;
-    if (quiet) setTimeout(() => (element.hidden = true), SECONDS_SHOWN_WHEN_DONE * 1000);
+    // What has to be read gets a line of its own, where it covers nothing.
+    if (hasNews(task)) notices.appendChild(element).className = NOTICES[task.state];
   }
+  retire(task, element);
   if (isBusy(task) && task.share !== null) {
     Object.assign(element.querySelector("progress"), { value: task.share, title: task.step });
     fill(element.querySelector(".share"), percent(task.share));
@@ -72,7 +84,7 @@ function update() {
     if (!tasks.some((task) => task.id === id) && cards.delete(id)) element.remove();
   }
   // What ended well before this tab was opened is old news.
-  const news = (task) => cards.has(task.id) || isBusy(task) || task.state === "failed";
+  const news = (task) => cards.has(task.id) || isBusy(task) || hasNews(task) || unfetched(task);
   tasks.filter(news).forEach(show);
 }
 

@@ -49,6 +49,11 @@ export class Group extends EventTarget {
     return this.#stage.time;
   }
 
+  /** The moment that is on screen or on its way there. Jumps in quick succession add up from it. */
+  get goal() {
+    return this.#stage.goal;
+  }
+
   get playing() {
     return this.#settings.playing;
   }

@@ -56,6 +56,8 @@ export function timeField(label, time, save) {
 
 export const labelled = (words, ...controls) => h("label.field", h("span", words), controls);
 
+export const ticked = (list) => [...list.querySelectorAll(":checked")].map(({ value }) => value);
+
 export function check(words, about, properties) {
   const input = h("input", { type: "checkbox", ...properties });
   return h("label.check", input, h("span", words, about && h("small", about)));

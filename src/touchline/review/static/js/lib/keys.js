@@ -75,9 +75,10 @@ addEventListener("keydown", (event) => {
   if (!event.key || event.defaultPrevented || document.querySelector("dialog[open], :popover-open"))
     return;
   const name = keyName(event);
-  const leaves = event.target.matches(TEXT) && ["Escape", "Mod+Enter"].includes(name);
-  if (leaves) event.target.blur(); // which saves it
-  if (leaves ? name === "Escape" : belongsToControl(event)) return;
+  // These hand the keys back from any control, or the next arrow would change its answer.
+  const leaves = ["Escape", "Mod+Enter"].includes(name);
+  if (leaves) event.target.blur(); // which saves a text
+  if (leaves ? name === "Escape" && event.target.matches(TEXT) : belongsToControl(event)) return;
   const commands = [...groups].reverse().flatMap((group) => group.commands());
   runKey(event, commands);
 });

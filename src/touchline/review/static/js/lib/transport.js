@@ -34,7 +34,7 @@ export function playingKeys(group, rates) {
   const faster = (index) => {
     group.rate = rates[clamp(rates.indexOf(group.rate) + sign(index), 0, rates.length - 1)];
   };
-  const jump = (seconds) => (index) => group.seek(group.time + sign(index) * seconds);
+  const jump = (seconds) => (index) => group.seek(group.goal + sign(index) * seconds);
   const step = (index) => group.step(sign(index));
   return [
     [["Space", "k"], "Play or pause", () => group.toggle()],

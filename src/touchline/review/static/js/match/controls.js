@@ -14,7 +14,8 @@ import { askKickoffs, askReviewed } from "./marks.js";
 const RATES = [0.1, 0.25, 0.5, 1, 1.5, 2, 4, 8];
 const QUIET = { kind: "quiet" };
 
-export async function makeIncident({ session }, time) {
+export async function makeIncident({ session, player }, time) {
+  player.pause(); // so that a second press names the same frame, and makes no second incident
   const made = await session.edit("POST", "incidents", { time });
   if (made) location.hash = incidentLink(session.key, made.id);
 }

@@ -7,6 +7,7 @@ import { clock, count, labelWords, matchClock, percent } from "../lib/format.js"
 import { icon } from "../lib/icons.js";
 import { List } from "../lib/list.js";
 import { thumbnail } from "../lib/thumbnail.js";
+import { toast } from "../lib/toast.js";
 import { actions, inspector } from "./inspector.js";
 import { STATUSES } from "./match.js";
 
@@ -28,12 +29,17 @@ export function eventsPanel(match) {
 
 export function eventKeys(match) {
   const act = actions(match);
-  const visit = (index) => {
-    const event = match.neighbour(index ? 1 : -1);
-    if (event) match.visit(event);
-  };
-  const onSelected = (action) => () => match.selected && action(match.selected);
-  const trim = (index) => match.selected && act.trim(match.selected, index ? "end" : "start");
+  const visit = (index) =>
+    match.withSelection(() => {
+      const event = match.neighbour(index ? 1 : -1);
+      if (event) match.visit(event);
+    });
+  const onSelected = (action) => (index) =>
+    match.withSelection((event, time) =>
+      event ? action(event, index, time) : toast("Select an event first, with ↑ or ↓"),
+    );
+  const trim = onSelected((event, index, time) => act.trim(event, index ? "end" : "start", time));
+  const relabel = onSelected(() => document.querySelector(".inspector [list]").select());
   const letGo = () => {
     match.stopPlaylist();
     match.select(null);
@@ -45,7 +51,7 @@ export function eventKeys(match) {
     [["a"], "Accept, and go on", onSelected(act.accept)],
     [["x", "Delete"], "Reject or delete, and go on", onSelected(act.reject)],
     [["i", "o"], "Start here, end here", trim],
-    [["r"], "Relabel", () => document.querySelector(".inspector [list]")?.select()],
+    [["r"], "Relabel", relabel],
     [["h"], "Add to the reel", onSelected(act.addToReel)],
     [["Escape"], "Select nothing", letGo],
   ];

@@ -19,13 +19,15 @@ export function actions(match) {
   const decide = (method, resource) => (event) => {
     const next = match.neighbour(1);
     match.editEvent(method, event, {}, resource);
+    if (method === "DELETE") match.select(null);
     match.moveOn(next);
   };
   return {
     accept: decide("PATCH"),
     reject: (event) =>
       (event.proposal ? decide("POST", "events/rejection") : decide("DELETE"))(event),
-    trim: (event, bound) => match.editEvent("PATCH", event, { [bound]: match.player.time }),
+    trim: (event, bound, time = match.player.time) =>
+      match.editEvent("PATCH", event, { [bound]: time }),
     async addToReel({ id, label }) {
       const added = await match.session.edit("POST", "reel", { events: [id] });
       if (added) toast(`${labelWords(label)} added to the reel`);
@@ -65,16 +67,20 @@ function build(match, event, element) {
     const here = tool("contact", tip, () => actions(match).trim(event, name), { key });
     return h("div", h("small", words), h(".joined", times[index], here));
   });
-  const known = new Set([...match.data.categories.map((c) => c.label), ...match.analysis.labels]);
+  const known = new Set([
+    ...match.data.categories.map((c) => c.label),
+    ...match.byLabel.keys(),
+    ...match.analysis.labels,
+  ]);
   const choices = h(
     "datalist",
     { id: "labels" },
-    [...known].map((value) => h("option", { value })),
+    [...known].map((value) => h("option", { value: labelWords(value) })),
   );
   const [status, buttons] = [h("span"), h(".row.tight")];
   fill(element, h(".row", label, choices, status), h(".bounds", bounds), note, buttons);
   return (now) => {
-    label.show(now.label);
+    label.show(labelWords(now.label));
     note.show(now.note);
     for (const [index, name] of Object.keys(BOUNDS).entries())
       times[index].show(clock(now[name], 2));

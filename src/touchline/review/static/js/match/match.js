@@ -19,6 +19,7 @@ export class Match extends EventTarget {
   filter = noFilter();
   screen = h(".screen");
   #selected = null;
+  #selecting = null;
   #playlist = null;
   #nowPlaying = h(".now-playing", { hidden: true });
 
@@ -69,6 +70,19 @@ export class Match extends EventTarget {
   select(id) {
     this.#selected = id;
     this.dispatchEvent(new Event("selection"));
+  }
+
+  /** Select what an edit makes. Keys that are pressed before it is saved are meant for it. */
+  selectMade(edit) {
+    this.#selecting = edit.then((made) => this.select(made?.id ?? null));
+    return edit;
+  }
+
+  /** Run `action(selected event or null, the time on screen now)`, once the selection is known. */
+  async withSelection(action) {
+    const { time } = this.player;
+    await this.#selecting;
+    action(this.selected, time);
   }
 
   /** Select an event and go to its start. */

@@ -9,6 +9,7 @@ import { isBusy, pulse } from "../pulse.js";
 import { showProjectShell } from "../shell.js";
 import { controls } from "./controls.js";
 import { eventKeys, eventsPanel } from "./events.js";
+import { askToImport } from "./importing.js";
 import { Match } from "./match.js";
 import { reelPanel } from "./reel.js";
 import { tagRail } from "./tags.js";
@@ -50,7 +51,10 @@ function sidePanel(match) {
   });
   match.on("selection", () => match.selected && show(0));
   show(0);
-  return h("aside.side", h(".tabs", { role: "tablist", onkeydown }, tabs), panels);
+  const about = "Take events from Sportscode XML, CSV and others";
+  const more = button("Import…", () => askToImport(match.session), { kind: "quiet", title: about });
+  const head = h(".side-head", h(".tabs", { role: "tablist", onkeydown }, tabs), more);
+  return h("aside.side", head, panels);
 }
 
 /** Offers the analysis until there is one. */

@@ -28,12 +28,13 @@ export function reelPanel(match) {
   return h(".panel", { role: "tabpanel" }, h(".filters", h(".row", suggest, add)), list, foot);
 }
 
-const save = (session, clips) => session.edit("PUT", "reel", { clips });
-
 function clipRow(match, clip, index) {
   const { session } = match;
   const { reel } = match.data;
-  const move = (from, to) => save(session, reel.toSpliced(from, 1).toSpliced(to, 0, reel[from]));
+  // Only the change is sent: the whole list would take back one that is still being saved.
+  const which = { clip, index };
+  const move = (from, to) =>
+    session.edit("POST", "reel/move", { which: { clip: reel[from], index: from }, by: to - from });
   // A moved clip's buttons keep the focus, so they are named by the clip and not by its place.
   const action = (name, words, run, disabled = false) =>
     tool(name, words, run, { disabled, "data-focus": `${name} ${clip.start} ${clip.end}` });
@@ -58,9 +59,9 @@ function clipRow(match, clip, index) {
     h(
       ".clip-tools",
       action("up", "Earlier", () => move(index, index - 1), index === 0),
-      action("edit", "Trim or retitle", () => askClip(session, reel, index)),
+      action("edit", "Trim or retitle", () => askClip(session, which)),
       action("down", "Later", () => move(index, index + 1), index === reel.length - 1),
-      action("close", "Take out", () => save(session, reel.toSpliced(index, 1))),
+      action("close", "Take out", () => session.edit("POST", "reel/removal", { which })),
     ),
   );
 }
@@ -72,7 +73,7 @@ function footer(match) {
   const render = (kind) => () => runTask(session.path("reel/download"), { kind });
   const more = menu(() => [
     ...Object.entries(EDITS).map(([kind, words]) => [words, render(kind), "download"]),
-    ["Empty the reel", () => save(session, []), "trash"],
+    ["Empty the reel", () => session.edit("PUT", "reel", { clips: [] }), "trash"],
   ]);
   return [
     h("small", `${count(reel.length, "clip")} · ${clock(seconds)}`),
@@ -95,13 +96,13 @@ function askSuggestion(session) {
   });
 }
 
-function askClip(session, reel, index) {
-  const clip = reel[index];
+function askClip(session, which) {
+  const { clip } = which;
   const title = h("input.grow", { value: clip.title, "data-unsaved": "" });
   const [from, to] = [timeInput("From", clip.start), timeInput("To", clip.end)];
   const submit = () => {
     const changed = { ...clip, title: title.value, start: timeIn(from), end: timeIn(to) };
-    return session.save("PUT", "reel", { clips: reel.with(index, changed) });
+    return session.save("PATCH", "reel", { which, clip: changed });
   };
   const body = [labelled("Title", title), h(".row", labelled("From", from), labelled("To", to))];
   ask({ title: "Clip", body, action: "Save", submit });

@@ -20,10 +20,8 @@ export function tagRail(match) {
     if (begun.has(label)) return toast(`${labelWords(label)} starts here. Press again to end it`);
     const span = { label, start: Math.min(since, time), end: Math.max(since, time) };
     const request = since === undefined ? ["tags", { label, time }] : ["events", span];
-    const made = await session.edit("POST", ...request);
-    if (!made) return;
-    match.select(made.id);
-    toast(`${labelWords(label)} tagged at ${clock(since ?? time)}`);
+    const made = await match.selectMade(session.edit("POST", ...request));
+    if (made) toast(`${labelWords(label)} tagged at ${clock(since ?? time)}`);
   }
 
   function draw() {
@@ -69,10 +67,12 @@ function categoryRow(category) {
     lead: h("input", { ...seconds, ariaLabel: "Seconds before" }),
     lag: h("input", { ...seconds, ariaLabel: "Seconds after" }),
   };
-  for (const [name, input] of Object.entries(inputs)) input.value = category[name];
+  const shown = { ...category, label: labelWords(category.label) };
+  for (const [name, input] of Object.entries(inputs)) input.value = shown[name];
+  const read = ([name, { value }]) => [name, value === shown[name] ? category[name] : value];
   const remove = tool("trash", "Remove this category", () => row.remove());
   const row = h(".category", Object.values(inputs), remove);
-  row.read = () => Object.fromEntries(Object.entries(inputs).map(([name, i]) => [name, i.value]));
+  row.read = () => Object.fromEntries(Object.entries(inputs).map(read));
   return row;
 }
 

@@ -83,7 +83,8 @@ export class Timeline {
       scroller,
       over,
     );
-    setStyle(this.element, { "--rows": this.rows.rows.length });
+    // Not for each new label, which would move the video while one tags.
+    this.match.on("analysis", () => setStyle(this.element, { "--rows": this.rows.rows.length }));
     this.element.prepend(splitter(this.element));
     this.ruler.element.onpointerdown = (down) => this.#press(down);
     this.rows.canvas.onpointerdown = (down) => this.#press(down, this.rows.hit(down));

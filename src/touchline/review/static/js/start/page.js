@@ -8,6 +8,7 @@ import { bindKeys } from "../lib/keys.js";
 import { thumbnail } from "../lib/thumbnail.js";
 import { showShell } from "../shell.js";
 import { runTask } from "../tasks.js";
+import { askToTrain } from "../training.js";
 import { openFiles } from "./opening.js";
 
 export async function page(signal) {
@@ -39,6 +40,7 @@ function welcome(demo) {
       ".row",
       button("Open videos or a project…", openFiles, { icon: "folder", kind: "primary", key: "O" }),
       button("Try a demo match", demo, { icon: "play" }),
+      button("Train a model…", askToTrain, { icon: "model", kind: "quiet" }),
     ),
     h("small", "Your videos stay where they are. Nothing is copied or uploaded."),
   );
