@@ -201,6 +201,14 @@ def test_analysis_takes_the_users_model_and_tracks_objects(client, camera, home)
     assert len(owner.read("boxes", start=0)["frames"]) == 50
 
 
+def test_a_model_of_the_wrong_kind_is_refused_and_does_not_become_the_judge(client, project, home):
+    owner, path = client(project), str(shutil.copytree(BUNDLED / "fouls", home / "mine"))
+    assert "model for fouls" in owner.post("api/models", json={"path": path}).text
+    assert owner.read(FOUL)["incident"]["model"]["title"] == "Starter model"
+    owner.post("api/models", json={"path": path, "judges": True}).raise_for_status()
+    assert owner.read(FOUL)["incident"]["model"]["title"] == "mine"
+
+
 def test_a_task_reports_its_progress_and_stops_when_cancelled():
     tasks, halfway, cancelled = Tasks(), threading.Event(), threading.Event()
 

@@ -96,10 +96,6 @@ class Incidents:
         with self._journal.transaction():
             live = recorded_view(time, self._sources.parts(), self._analysis(), replay=False)
             saved = self._entries.all()
-            if again := next(
-                (o for o in saved.values() if (o.time, o.label) == (time, label)), None
-            ):
-                return self[again.id]
             same = _nearest(time, [one for one in self if one.id not in saved])
             id = same.id if same else f"incident-{uuid.uuid4().hex[:8]}"
             views = (live, *(same.views[1:] if same else ()))

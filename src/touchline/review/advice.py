@@ -14,6 +14,7 @@ _IN_THE_PAGES = {
     "--label": "rename it",
     "touchline relink": "if it was moved, use “Find the video”",
     "touchline reviewed": "use “Reviewed” to mark what is fully tagged",
+    "touchline review ": "accept or reject them, and train again",
     "touchline analyze": "if it was moved, open it from where it is now",
 }
 

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 import touchline
 from touchline.domain.call import Call
 from touchline.domain.errors import TouchlineError
+from touchline.domain.incident import Incident
 from touchline.domain.span import Span
 from touchline.project import Project
 from touchline.review.form import FORM
@@ -57,7 +58,13 @@ def incidents(room: TheRoom, key: str) -> Json:
 
 @router.post("/incidents")
 def add_incident(edit: Edit, time: Seconds) -> Json:
-    return edit(lambda project: project.incidents.add(time))
+    """A second press on the same frame opens the first one's incident."""
+
+    def add(project: Project) -> Incident:
+        same = (one for one in project.incidents if one.time == time and one.views[0].confirmed)
+        return next(same, None) or project.incidents.add(time)
+
+    return edit(add)
 
 
 @router.get("/incidents/{id}")

@@ -11,7 +11,7 @@ from platformdirs import user_data_path
 
 import touchline
 from touchline.domain.errors import TouchlineError
-from touchline.models import Model
+from touchline.models import Model, open_model
 from touchline.review.room import Room, key_of
 from touchline.review.routes.common import Json, Text, TheRoom
 
@@ -74,8 +74,12 @@ def models(room: TheRoom) -> Json:
 
 
 @router.post("/models")
-def add_model(room: TheRoom, path: Text) -> Json:
-    model = room.add_model(room.picker.path(path))
+def add_model(room: TheRoom, path: Text, judges: Annotated[bool, Body()] = False) -> Json:
+    """The wrong kind is refused before it is added, as one for fouls would become the judge."""
+    task = open_model(folder := room.picker.path(path)).card.task
+    if (task == "fouls") != judges:
+        raise TouchlineError(f"that is a model for {task}, which is not what is needed here")
+    model = room.add_model(folder)
     return Json(_named(key_of(model.folder), model))
 
 

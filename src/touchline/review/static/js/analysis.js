@@ -10,16 +10,12 @@ import { runTask } from "./tasks.js";
 import { askToTrain } from "./training.js";
 
 /** Ask for a model's folder, and offer that model from now on. */
-export function addModel(accepts) {
+export function addModel({ judges }) {
   return pick({
     title: "Choose a model's folder",
     kinds: ["model"],
     action: "Use this model",
-    use: async ([{ path }]) => {
-      const model = await api("POST", "models", { path });
-      if (accepts(model)) return model;
-      throw new Error(`That is a model for ${model.task}, which is not what is needed here.`);
-    },
+    use: ([{ path }]) => api("POST", "models", { path, judges }),
   });
 }
 
@@ -43,7 +39,7 @@ export async function analysisOptions(objects = false) {
     fill(own, models.filter(analyses).map(row));
   };
   await list();
-  const add = async () => list(await addModel(analyses));
+  const add = async () => list(await addModel({ judges: false }));
   const more = button("Use a model of your own…", add, { icon: "model", kind: "quiet" });
   const start = (key) =>
     runTask(`projects/${key}/analysis`, { models: ticked(own), objects: boxes.control.checked });

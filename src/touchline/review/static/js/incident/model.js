@@ -29,7 +29,7 @@ export async function askModel(session) {
     check(name, "", { type: "radio", name: "judge", value: key, checked: key === model.key });
   const choices = h(".stack", h("h3", "Judge with"), models.map(choice));
   const add = async () => {
-    if (!(await addModel(judges))) return;
+    if (!(await addModel({ judges: true }))) return;
     closeDialog(choices);
     await session.refresh();
   };
