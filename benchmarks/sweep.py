@@ -114,7 +114,7 @@ def sync(source, folder):
 def tagged(source, folder, label, count, seconds):
     """A project with `count` tags, spread evenly."""
     with touchline.create_project(source.video(), folder / "tagged.touchline") as project:
-        step = project.duration / count
+        step = (project.duration - seconds) / count
         with project.transaction():
             for start in (index * step for index in range(count)):
                 project.events.add(label, start + seconds / 2, start, start + seconds)

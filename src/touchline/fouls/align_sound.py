@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -116,20 +116,37 @@ def _matches(
 ) -> Iterator[_Match]:
     """Where in `other` each window fits best. Windows are equally long, and may hang over."""
     length, total = windows[0][1].shape[1], other.shape[1]
-    size = 1 << (length + total).bit_length()
-    spectrum = np.fft.rfft(other, size)
+    correlate = _correlator(other, length)
     lags = np.arange(1 - length, total)
     overlap = np.minimum(lags + length, total) - np.maximum(lags, 0)
     # Chance likeness grows with the root of the overlap.
     weight = (overlap >= SHORTEST_OVERLAP * rate) / np.sqrt(np.maximum(overlap, 1))
     for start, window in track(windows, "Matching sound"):
-        likeness = np.fft.irfft((spectrum * np.fft.rfft(window, size).conj()).sum(0), size)[lags]
+        likeness = correlate(window)
         # A waveform may be recorded upside down.
         peak, confidence = _peak((likeness if len(other) > 1 else abs(likeness)) * weight, rate)
         lag = peak + 1 - length
         shared = Span(0, length).within(Span(-lag, total - lag))
         span = Span((start + shared.start) / rate, (start + shared.end) / rate)
         yield _Match(span, (lag - start) / rate, confidence)
+
+
+def _correlator(other: np.ndarray, length: int) -> Callable[[np.ndarray], np.ndarray]:
+    """Gives a window's likeness to `other` at each lag from 1 - `length` on, summed over rows.
+
+    A long sound is cut into overlapping blocks, so that a window needs no transform of its size.
+    """
+    lags = length + other.shape[1] - 1
+    size = 1 << min(lags + length, 4 * length).bit_length()
+    hop = size - length + 1
+    padded = np.pad(other, ((0, 0), (length - 1, size)))
+    spectra = np.fft.rfft(sliding_window_view(padded, size, axis=1)[:, :lags:hop])
+
+    def correlate(window: np.ndarray) -> np.ndarray:
+        product = np.einsum("rbf,rf->bf", spectra, np.fft.rfft(window, size).conj())
+        return np.fft.irfft(product, size)[:, :hop].ravel()[:lags]
+
+    return correlate
 
 
 def _peak(likeness: np.ndarray, rate: float) -> tuple[int, float]:

@@ -1,6 +1,7 @@
 """Writes MP4 files that play in browsers and on phones: H.264, AAC and the index up front."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from fractions import Fraction
 from pathlib import Path
@@ -16,9 +17,11 @@ from touchline.domain.reel import Chapter
 from touchline.domain.size import Size
 from touchline.domain.span import Span
 from touchline.media.footage import Converter, Footage, on_screen
+from touchline.system.ahead import ahead
 
 SAMPLE_RATE = 48_000
 FADE_SAMPLES = 480
+PICTURES_A_PIECE, PIECES_AHEAD = 25, 16  # of sound
 BT709, LIMITED_RANGE = 1, 1
 
 
@@ -82,37 +85,49 @@ class VideoWriter:
 
     def add_sound(self, samples: np.ndarray) -> None:
         """Add (2, samples) floats at `SAMPLE_RATE`."""
+        self._file.mux(self._encoded_sound(samples))
+
+    def add_clip(self, footage: Footage, span: Span) -> None:
+        """Add a stretch of footage, to a whole number of frames, with its sound faded at the ends.
+
+        Pictures skip the trip through RGB. The sound is cut to the pictures, so none drifts, and
+        is encoded in a thread beside them.
+        """
+        count = round(span.duration * self.rate)
+        times = (span.start + index / float(self.rate) for index in range(count))
+        length = round((self._pictures + count) / self.rate * SAMPLE_RATE) - self._samples
+        pieces = math.ceil(count / PICTURES_A_PIECE) if self._audio else 0
+        convert = Converter(footage, self.size, "yuv420p")
+        self._file.start_encoding()  # opens both encoders, before a second thread uses one
+        with (
+            closing(ahead(self._clip_sound(footage, span, length, pieces), PIECES_AHEAD)) as sound,
+            closing(footage.decode(span, quick=False)) as decoded,
+        ):
+            for index, shown in enumerate(on_screen(decoded, times)):
+                self._encode(convert(shown))
+                if index % PICTURES_A_PIECE == 0:
+                    self._file.mux(next(sound, []))
+            for packets in sound:
+                self._file.mux(packets)
+
+    def _clip_sound(
+        self, footage: Footage, span: Span, length: int, pieces: int
+    ) -> Iterator[list[av.Packet]]:
+        if not pieces:
+            return
+        sound = stereo_sound(footage, span, length)
+        fade = np.linspace(0, 1, min(FADE_SAMPLES, length), dtype=np.float32)
+        sound[:, : len(fade)] *= fade
+        sound[:, length - len(fade) :] *= fade[::-1]
+        yield from map(self._encoded_sound, np.array_split(sound, pieces, axis=1))
+
+    def _encoded_sound(self, samples: np.ndarray) -> list[av.Packet]:
         assert self._audio, "the writer was made without sound"
         block = np.ascontiguousarray(samples, np.float32)
         frame = av.AudioFrame.from_ndarray(block, "fltp", "stereo")
         frame.sample_rate, frame.pts = SAMPLE_RATE, self._samples
         self._samples += block.shape[1]
-        self._file.mux(self._audio.encode(frame))
-
-    def add_clip(self, footage: Footage, span: Span) -> None:
-        """Add a stretch of footage, to a whole number of frames, with its sound faded at the ends.
-
-        Pictures skip the trip through RGB. The sound is cut to the pictures, so none drifts.
-        """
-        count = round(span.duration * self.rate)
-        times = (span.start + index / float(self.rate) for index in range(count))
-        sound = self._clip_sound(footage, span, count) if self._audio else None
-        convert, sent = Converter(footage, self.size, "yuv420p"), 0
-        with closing(footage.decode(span, quick=False)) as decoded:
-            for index, shown in enumerate(on_screen(decoded, times), 1):
-                self._encode(convert(shown))
-                if sound is not None and (index % 10 == 0 or index == count):
-                    upto = sound.shape[1] * index // count
-                    self.add_sound(sound[:, sent:upto])
-                    sent = upto
-
-    def _clip_sound(self, footage: Footage, span: Span, pictures: int) -> np.ndarray:
-        length = round((self._pictures + pictures) / self.rate * SAMPLE_RATE) - self._samples
-        sound = stereo_sound(footage, span, length)
-        fade = np.linspace(0, 1, min(FADE_SAMPLES, length), dtype=np.float32)
-        sound[:, : len(fade)] *= fade
-        sound[:, length - len(fade) :] *= fade[::-1]
-        return sound
+        return self._audio.encode(frame)
 
     def _encode(self, picture: av.VideoFrame) -> None:
         picture.pts, picture.time_base = self._pictures, 1 / self.rate

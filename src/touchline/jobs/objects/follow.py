@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from touchline.domain.errors import TouchlineError
-from touchline.domain.size import at_most
+from touchline.domain.size import Size, at_most
 from touchline.domain.span import Span
 from touchline.jobs.objects.detect import track_video
 from touchline.jobs.objects.detectors import load_detector
@@ -23,6 +23,7 @@ from touchline.system.paths import StrPath
 log = logging.getLogger(__name__)
 
 RATE = 10.0
+MARGIN = 16  # pixels around a crop that scaling may draw on
 
 
 def follow(
@@ -61,12 +62,19 @@ def follow(
 
         def cropped(frame: Frame) -> np.ndarray:
             crop = crops[bisect.bisect_right(starts, frame.time + 0.001)]
-            region = tuple(crop.at(frame.time).tolist()) if crop else None
-            picture = Image.fromarray(frame.pixels)
-            return np.asarray(picture.resize(size, Image.Resampling.BICUBIC, region))
+            return _cut_out(frame.pixels, crop.at(frame.time), size) if crop else frame.pixels
 
         render(footage, span, draft, size, cropped)
     return out
+
+
+def _cut_out(pixels: np.ndarray, corners: np.ndarray, size: Size) -> np.ndarray:
+    """The region at `size`, placed to a fraction of a pixel. Only its surroundings are copied."""
+    left, top = origin = (corners[:2] - MARGIN).clip(0).astype(int)
+    right, bottom = (corners[2:] + MARGIN).astype(int)
+    picture = Image.fromarray(pixels[top:bottom, left:right])
+    region = tuple((corners - np.tile(origin, 2)).tolist())
+    return np.asarray(picture.resize(size, Image.Resampling.BICUBIC, region))
 
 
 def _span(video: Video, at: float | None, point: Point | None, seconds: float) -> Span:
