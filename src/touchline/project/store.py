@@ -22,7 +22,7 @@ from touchline.system.records import parse_json
 FORMAT = 1
 DATABASE = "project.sqlite"
 _SECONDS_TO_WAIT_FOR_A_WRITER = 30
-_RECORDS_REMEMBERED = 20_000
+_RECORDS_REMEMBERED = 120_000  # more than an import may bring, or a listing would find none
 _TABLE = "(kind TEXT, id TEXT, value BLOB NOT NULL, PRIMARY KEY (kind, id))"
 
 Table = Literal["findings", "entries"]
