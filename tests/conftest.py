@@ -1,10 +1,14 @@
 import os
+import signal
 import tarfile
 from pathlib import Path
 
 import pytest
 from browser import browser, page  # noqa: F401
 from support import built_once, touchline
+
+# A background job ignores Ctrl-C, and so would the commands that tests start and interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 if "PYTEST_XDIST_WORKER" in os.environ:
     # With a worker on every core, torch's threads would spend their time waiting for each other.

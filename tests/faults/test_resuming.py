@@ -71,10 +71,13 @@ def analyse(videos, out, stop_at=None, **options):
 def test_a_stopped_analysis_goes_on_and_ends_as_an_unbroken_one(halves, tmp_path, cache):
     unbroken, _ = analyse(halves, tmp_path / "unbroken")
     assert len(unbroken.shots) > 8 and unbroken.damaged and len(unbroken.cues) == 2
-    threads, stood = threading.active_count(), 0
+    threads, stood = set(threading.enumerate()), 0
     for stop_at in (2.4, 7.1, 13.9, 21.3):
         assert analyse(halves, tmp_path / "p", stop_at) == (None, pytest.approx(stood, abs=0.2))
-        assert not (tmp_path / "p").exists() and threading.active_count() == threads
+        assert not (tmp_path / "p").exists()
+        for thread in set(threading.enumerate()) - threads:  # a window may still be in hand
+            thread.join(30)
+            assert not thread.is_alive()
         stood = stop_at
     assert analyse(halves, tmp_path / "p") == (unbroken, pytest.approx(stood, abs=0.2))
     assert not list((cache / "unfinished").iterdir())

@@ -108,7 +108,10 @@ def test_the_cache_spares_the_encoder_and_may_be_damaged(club, unseen, tmp_path,
     with monkeypatch.context() as patch:
         patch.delattr("touchline.events.light.features.Encoder")
         with touchline.analyze(video, copy, models=[club / "model"]) as project:
-            assert project.analysis().all_events == first
+            again = project.analysis().all_events
+    assert [(e.label, e.time) for e in again] == [(e.label, e.time) for e in first]
+    # The last digit depends on how many threads NumPy has.
+    assert [e.score for e in again] == pytest.approx([e.score for e in first], abs=1e-4)
     (file,) = (copy / "cache").glob("play-*")
     file.write_bytes(file.read_bytes()[:5000])
     with touchline.analyze(video, copy, models=[club / "model"]) as project:

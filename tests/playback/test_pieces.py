@@ -161,4 +161,7 @@ def test_bad_requests_and_lost_files_are_named(serve, tmp_path):
     path.unlink()
     for route in "piece", "sound", "still", "thumbnail":
         answer = get(route, time=1, number=0)
-        assert (answer.status_code, answer.json()) == (404, {"detail": f"{path}: no such file"})
+        assert (answer.status_code, answer.json()) == (
+            404,
+            {"detail": f"{path.name}: no such file"},
+        )

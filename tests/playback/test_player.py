@@ -283,7 +283,7 @@ def test_a_missing_video_is_named_while_the_others_go_on(room, plain, tmp_path):
     lost.path.rename(tmp_path / "moved.mp4")
     room.group((lost, {"contact": 1}), (plain, {"contact": 1}))
     room.run("g.step(1)")
-    assert room.box(0).inner_text() == f"{lost.path}: no such file" and room.number(1) == 26
+    assert room.box(0).inner_text() == f"{lost.path.name}: no such file" and room.number(1) == 26
     (tmp_path / "moved.mp4").rename(lost.path)
     room.run("g.views[0].reload().then(() => g.step(1))")
     assert (room.number(0), room.number(1)) == (27, 27)

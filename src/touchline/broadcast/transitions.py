@@ -63,8 +63,6 @@ class TransitionFinder:
         self._thumbnails: list[np.ndarray] = []
         self._judged = 1  # the first frame cannot start a second shot
         self._candidates: list[Candidate] = []
-        # A window is judged in a thread, or the decoder would stand still meanwhile.
-        self._thread = ThreadPoolExecutor(1)
         self._judging: Future[None] | None = None
 
     def add(self, time: float, thumbnail: np.ndarray) -> None:
@@ -114,9 +112,12 @@ class TransitionFinder:
         return self._candidates
 
     def _judge(self, stop: int) -> None:
+        """In a thread that ends with the window, or the decoder would stand still meanwhile."""
         self._found()
         window = list(self._times), np.stack(self._thumbnails), range(self._judged, stop)
-        self._judging = self._thread.submit(self._search, *window)
+        thread = ThreadPoolExecutor(1)
+        self._judging = thread.submit(self._search, *window)
+        thread.shutdown(wait=False)
 
     def _search(self, times: list[float], thumbnails: np.ndarray, judged: range) -> None:
         (logits,) = self._network(measure_changes(thumbnails)[None])
