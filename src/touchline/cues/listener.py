@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-import numpy.ma  # a median would load it at first use, and two threads that do so at once crash
 from numpy.lib.stride_tricks import sliding_window_view
 
 from touchline.cues.spectrum import FREQUENCIES, RATE, STEP_SECONDS, band, decibels, spectra

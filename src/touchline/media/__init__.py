@@ -1,5 +1,10 @@
 """The one reader and the one writer of video, sound and stills."""
 
+# NumPy loads these at first use, and two threads that do so at once crash. Every job that has
+# threads reads media.
+import numpy.fft
+import numpy.ma  # noqa: F401
+
 from touchline.media.footage import Footage, Frame, Watcher
 from touchline.media.images import is_image, read_image, resize
 from touchline.media.recording import Recording

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from touchline.domain.errors import MediaError, ProjectError, TouchlineError
 from touchline.domain.incident import Incident
@@ -16,12 +17,16 @@ from touchline.fouls.sampling import Follow
 from touchline.fouls.settings import FoulSettings
 from touchline.jobs.fouls.align import align
 from touchline.models import open_model
+from touchline.system.each import each
 from touchline.system.paths import StrPath
-from touchline.system.progress import track
+
+if TYPE_CHECKING:
+    from touchline.project import Project
 
 log = logging.getLogger(__name__)
 
 STARTER = "fouls"
+INCIDENTS_AT_ONCE = 2  # one is decoded while the other is encoded
 
 
 def load_judge(model: StrPath | Judge = STARTER) -> Judge:
@@ -71,21 +76,35 @@ def judge_project(
     from touchline.project import Project
 
     loaded = load_judge(model)
-    judged = []
+    judged = {}
     with Project(project) as opened:
         opened.sources.present()  # Says so once if the videos have moved.
-        for incident in track(list(opened.incidents), "Judging"):
-            try:
-                opened.sources.check_present(view.source for view in incident.views)
-                if not (views := propose_contacts(incident.views)):
-                    raise MediaError("no view's contact is known")
-                verdict = loaded.verdict(views)
-            except (MediaError, ProjectError) as error:
-                log.warning("Skipping %s: %s", incident.id, error)
-                continue
-            opened.incidents.save_verdict(incident, verdict.model, verdict.as_json())
-            judged.append((incident, verdict))
-    return judged
+        incidents = [one for one in opened.incidents if _is_present(opened, one)]
+        work = partial(_verdict, loaded)
+        for incident, verdict in each(work, incidents, "Judging", threads=INCIDENTS_AT_ONCE):
+            if isinstance(verdict, Verdict):
+                opened.incidents.save_verdict(incident, verdict.model, verdict.as_json())
+                judged[incident.id] = verdict
+            elif isinstance(verdict.error, MediaError):
+                log.warning("Skipping %s: %s", incident.id, verdict.error)
+            else:
+                raise verdict.error
+    return [(incident, judged[incident.id]) for incident in incidents if incident.id in judged]
+
+
+def _is_present(project: "Project", incident: Incident) -> bool:
+    try:
+        project.sources.check_present(view.source for view in incident.views)
+    except (MediaError, ProjectError) as error:
+        log.warning("Skipping %s: %s", incident.id, error)
+        return False
+    return True
+
+
+def _verdict(loaded: Judge, incident: Incident) -> Verdict:
+    if not (views := propose_contacts(incident.views)):
+        raise MediaError("no view's contact is known")
+    return loaded.verdict(views)
 
 
 def follower() -> Follow:
