@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.ma import masked_invalid  # not at first use, which may be in several threads at once
+from numpy.ma import masked_invalid
 
 from touchline.domain.boxes import NONE, Boxes, Kind, Role, corners_of
 from touchline.domain.size import size_of
