@@ -63,7 +63,8 @@ def parts_of(footage: Footage) -> list[tuple[Video, float]]:
 def locate(footage: Footage, time: float) -> tuple[Video, float, float]:
     """The file that shows `time`, when it starts, and the nearest time that lies inside it."""
     parts = parts_of(footage)
-    video, start = [parts[0], *(part for part in parts if part[1] <= time + STAMP_TOLERANCE)][-1]
+    video = footage.locate(time)[0] if isinstance(footage, Recording) else parts[0][0]
+    start = dict(parts)[video]
     return video, start, max(0.0, min(time - start, video.duration - 2 * STAMP_TOLERANCE))
 
 

@@ -1,12 +1,13 @@
 """Keeps what playback made, in a folder of bounded size that may be deleted at any time."""
 
-import hashlib
 import threading
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from weakref import WeakValueDictionary
+
+from touchline.system.fingerprint import digest_of
 
 MOST_BYTES = 2 << 30
 SUFFIX = ".cached"
@@ -23,7 +24,7 @@ class Cache:
 
     def get(self, key: object, make: Callable[[], bytes]) -> bytes:
         """The bytes kept under `key`, which is known by its repr. They are made only once."""
-        name = hashlib.blake2b(ascii(key).encode(), digest_size=16).hexdigest()
+        name = digest_of(key)
         path = self._folder / (name + SUFFIX)
         with self._lock:
             making = self._making.setdefault(name, threading.Lock())

@@ -1,6 +1,5 @@
 """`review`: the review room's server, on loopback."""
 
-import os
 import socket
 import threading
 import webbrowser
@@ -18,7 +17,7 @@ from touchline.project import is_project
 from touchline.review.app import make_app
 from touchline.review.guard import Guard
 from touchline.review.room import Room
-from touchline.system.paths import StrPath
+from touchline.system.paths import Paths, StrPath, as_paths
 
 
 class ReviewRoom:
@@ -36,7 +35,7 @@ class ReviewRoom:
 
     def __init__(
         self,
-        paths: StrPath | Iterable[StrPath] = (),
+        paths: Paths = (),
         *,
         folders: Iterable[StrPath] = (),
         cameras: bool = False,
@@ -44,7 +43,7 @@ class ReviewRoom:
         blind: bool | None = None,
         port: int = 0,
     ) -> None:
-        given = list(map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths))
+        given = as_paths(paths)
         roots = [path for path in given if path.is_dir() and not is_project(path)]
         self._room = room = Room([*roots, *map(Path, folders)])
         for model in models:
@@ -80,7 +79,7 @@ class ReviewRoom:
 
 
 def run_review(
-    paths: StrPath | Iterable[StrPath] = (),
+    paths: Paths = (),
     *,
     folders: Iterable[StrPath] = (),
     cameras: bool = False,

@@ -83,7 +83,7 @@ Edit = Annotated[_Edit, Depends(_edit)]
 
 def heading(room: Room, project: Project) -> dict[str, Any]:
     """What every page shows of its project. Take it before the rest: it holds the revision."""
-    history, missing = project.history(), project.sources.missing()
+    history, missing, clock = project.history(), project.sources.missing(), project.clock()
     return {
         "revision": history.revision,
         "undo": history.next_undo,
@@ -94,7 +94,7 @@ def heading(room: Room, project: Project) -> dict[str, Any]:
         "dataset": project.dataset is not None,
         "footage": room.show_recording(project, missing),
         "missing": missing,
-        "clock": project.clock(),
-        "periods": project.clock().periods,
+        "clock": clock,
+        "periods": clock.periods,
         "blind": room.settings.now.blind,
     }
